@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.sortie</groupId>
+    <artifactId>sortie-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>arrow-bridge</artifactId>
+  <name>Sortie arrow-bridge</name>
+  <description>Sorts and partitions streams of Arrow batches.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.sortie</groupId>
+      <artifactId>gpu-kernels</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-vector</artifactId>
+      <version>${arrow.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-netty</artifactId>
+      <version>${arrow.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,34 @@
+package dev.sortie.kernels.internal;
+
+/** A failure of the GPU. The message holds the name of the CUDA error, if there was one. */
+public final class DeviceException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** What the failure means for later calls. */
+  public enum Kind {
+    /** There is no usable GPU: no kernels in this build, no or an old driver, or no fit card. */
+    UNAVAILABLE,
+    /** The call did not get its device memory. A smaller or a later call may. */
+    OUT_OF_MEMORY,
+    /** Anything else. The context may be poisoned, so the back end is of no further use. */
+    BROKEN
+  }
+
+  private final Kind kind;
+  private final boolean inputIntact;
+
+  public DeviceException(Kind kind, boolean inputIntact, String message) {
+    super(message);
+    this.kind = kind;
+    this.inputIntact = inputIntact;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  /** Whether the failure came before any result was written, so that the call can be repeated. */
+  public boolean inputIntact() {
+    return inputIntact;
+  }
+}

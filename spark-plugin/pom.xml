@@ -1,0 +1,61 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.sortie</groupId>
+    <artifactId>sortie-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>spark-plugin</artifactId>
+  <name>Sortie spark-plugin</name>
+  <description>Spark's planner rules, operators and exchange, in the one jar that users take.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.sortie</groupId>
+      <artifactId>arrow-bridge</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_${scala.binary.version}</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/sortie.jar</outputFile>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- Of JCuda's native libraries, only the driver binding is loaded. -->
+                  <artifact>org.jcuda:jcuda-natives</artifact>
+                  <includes>
+                    <include>lib/libJCudaDriver*</include>
+                  </includes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
