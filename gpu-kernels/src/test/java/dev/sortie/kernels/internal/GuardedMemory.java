@@ -1,0 +1,41 @@
+package dev.sortie.kernels.internal;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Native buffers that start out dirty, with guard bytes on both sides. */
+public final class GuardedMemory implements AutoCloseable {
+  private static final int GUARD_BYTES = 128;
+  private static final byte PATTERN = (byte) 0xa5;
+
+  private record Block(long allocation, long address, long bytes) {}
+
+  private final List<Block> blocks = new ArrayList<>();
+
+  /** Returns an address that is {@code skew} bytes past a multiple of 64. */
+  public long allocate(long bytes, int skew) {
+    long total = bytes + skew + 2 * GUARD_BYTES + 64;
+    long allocation = Memory.allocate(total);
+    Memory.fill(allocation, total, PATTERN);
+    long address = ((allocation + GUARD_BYTES + 63) & -64) + skew;
+    blocks.add(new Block(allocation, address, bytes));
+    return address;
+  }
+
+  public void assertGuardsIntact() {
+    for (Block block : blocks) {
+      for (int i = 0; i < GUARD_BYTES; i++) {
+        assertEquals(PATTERN, Memory.getByte(block.address() - 1 - i), "a byte before a buffer");
+        assertEquals(
+            PATTERN, Memory.getByte(block.address() + block.bytes() + i), "a byte after a buffer");
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    blocks.forEach(block -> Memory.free(block.allocation()));
+  }
+}
