@@ -1,0 +1,126 @@
+package dev.sortie.command.internal;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** Sets up Spark's CSV reader for a file as a spreadsheet or a person saved it. */
+final class Csv {
+  private static final List<String> SEPARATORS = List.of(",", ";", "\t", "|");
+  private static final String EMPTY_ROW = "^[\\s,;|\"]*$";
+
+  /**
+   * Digits with the signs, currencies, grouping and units of amounts, or the separators of dates.
+   */
+  private static final String NUMBER_LIKE =
+      "^[-+(\\u2212\\p{Sc}\\h]*\\p{Nd}[\\p{Nd}.,'/:\\h-]*[)%\\p{Sc}]?$";
+
+  private Csv() {}
+
+  /** The user's options override those that the file's own lines suggest. */
+  static Dataset<Row> read(SparkSession spark, String location, Map<String, String> userOptions) {
+    CaseInsensitiveStringMap given = new CaseInsensitiveStringMap(userOptions);
+    Dataset<Row> lines = UserFile.reader(spark).text(location);
+    Column line = functions.col("value");
+    Column quotes = functions.regexp_count(line, functions.lit("\""));
+    Row survey =
+        lines
+            .select(
+                functions.count_if(
+                    functions.not(functions.is_valid_utf8(line)).or(line.contains("\0"))),
+                functions.count_if(quotes.mod(2).equalTo(1)),
+                functions.count_if(line.rlike(EMPTY_ROW)))
+            .first();
+    boolean encodingGiven = given.containsKey("encoding") || given.containsKey("charset");
+    if (survey.getLong(0) > 0 && !encodingGiven) {
+      throw new Failure(
+          "the file is neither Parquet nor UTF-8 text; name a CSV file's encoding, as in --option encoding=iso-8859-1 or utf-16");
+    }
+
+    DataFrameReader reader =
+        UserFile.reader(spark)
+            .option("header", true)
+            .option("inferSchema", true)
+            .option("mode", "FAILFAST")
+            .option("escape", "\"")
+            .option("ignoreLeadingWhiteSpace", true)
+            .option("ignoreTrailingWhiteSpace", true)
+            // Only when needed, since it keeps Spark from reading a file in parallel.
+            .option("multiLine", survey.getLong(1) > 0 || encodingGiven);
+    if (!given.containsKey("sep") && !given.containsKey("delimiter")) {
+      List<Row> header = lines.where(functions.not(line.rlike(EMPTY_ROW))).takeAsList(1);
+      if (header.isEmpty()) {
+        throw new Failure("the file has only empty lines");
+      }
+      reader.option("sep", separator(header.get(0).getString(0)));
+    }
+    Dataset<Row> rows = reader.options(userOptions).csv(location);
+    checkRowWidths(rows);
+    return survey.getLong(2) > 0 ? rows.na().drop("all") : rows;
+  }
+
+  /** The separator that the header has most of, outside quotes. */
+  private static String separator(String header) {
+    if (header.matches("(?i)\"?sep=.\"?")) {
+      throw new Failure("the first line must name the columns; remove the line '" + header + "'");
+    }
+    String bare = header.replaceAll("\"[^\"]*\"", "");
+    return Collections.min(
+        SEPARATORS, Comparator.comparingInt(separator -> bare.replace(separator, "").length()));
+  }
+
+  private static void checkRowWidths(Dataset<Row> rows) {
+    try {
+      Job.discard(rows);
+    } catch (Exception e) {
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof SparkThrowable error
+            && "MALFORMED_CSV_RECORD".equals(error.getCondition())) {
+          throw new Failure(
+              "the first line must name the columns, and it has "
+                  + rows.columns().length
+                  + ", but this row has another number of fields: "
+                  + error.getMessageParameters().get("badRecord"));
+        }
+      }
+      throw e;
+    }
+  }
+
+  /** One "n/a" or "1,5" makes Spark read a column as text, which puts 10 before 9. */
+  static void refuseNumbersAsText(Dataset<Row> rows, String name) {
+    if (!(rows.schema().apply(name).dataType() instanceof StringType)) {
+      return;
+    }
+    Column value = SortKey.column(name);
+    Column unreadable =
+        functions
+            .coalesce(
+                value.try_cast("double").cast("string"), value.try_cast("date").cast("string"))
+            .isNull();
+    Row survey =
+        rows.select(
+                functions.count(value),
+                functions.count_if(value.rlike(NUMBER_LIKE)),
+                functions.min(functions.when(unreadable, value)))
+            .first();
+    if (2 * survey.getLong(1) > survey.getLong(0) && !survey.isNullAt(2)) {
+      throw new Failure(
+          "column '"
+              + name
+              + "' looks like numbers or dates, but Spark cannot read '"
+              + survey.getString(2)
+              + "' as one; correct it, describe it (--option nullValue=n/a, --option dateFormat=dd/MM/yyyy), or pass --as-text");
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package dev.sortie.command.internal;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.expressions.XXH64;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.types.StructType;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * What one pass over a result shows: its size, checksums that ignore row order, and whether it is
+ * in order by Spark's own comparator. Two results that are in order and have equal checksums are
+ * the same but for the order of ties, which stock Spark does not fix.
+ */
+record Digest(
+    long rows,
+    List<Long> checksums,
+    boolean orderedWithinPartitions,
+    boolean orderedAcrossPartitions) {
+
+  /** Runs the query. Each list of column names gives one checksum. */
+  static Digest of(Dataset<Row> result, List<SortKey> keys, List<List<String>> checksummed) {
+    PartitionScan scan = new PartitionScan(result.schema(), keys, checksummed);
+    QueryExecution execution = result.queryExecution();
+    List<Part> parts =
+        SQLExecution.withSQLConfPropagated(
+            execution.sparkSession(),
+            () -> execution.toRdd().toJavaRDD().mapPartitions(scan::digest).collect());
+
+    BaseOrdering ordering = scan.ordering();
+    long[] sums = new long[checksummed.size()];
+    boolean across = true;
+    for (int p = 0; p < parts.size(); p++) {
+      Part part = parts.get(p);
+      Arrays.setAll(sums, i -> sums[i] + part.checksums().get(i));
+      across &= p == 0 || ordering.compare(parts.get(p - 1).lastKey(), part.firstKey()) <= 0;
+    }
+    return new Digest(
+        parts.stream().mapToLong(Part::rows).sum(),
+        Arrays.stream(sums).boxed().toList(),
+        parts.stream().allMatch(Part::ordered),
+        across);
+  }
+
+  /** Fails unless this result is in order and holds the rows of the expected one. */
+  void check(Digest expected, boolean acrossPartitions, String who) {
+    if (rows != expected.rows) {
+      throw new Failure(who + " gave " + rows + " rows where there should be " + expected.rows);
+    }
+    if (!checksums.equals(expected.checksums)) {
+      throw new Failure(who + " changed the contents of some rows: the checksums differ");
+    }
+    if (!orderedWithinPartitions) {
+      throw new Failure(who + " gave rows out of order within a partition");
+    }
+    if (acrossPartitions && !orderedAcrossPartitions) {
+      throw new Failure(who + " gave partitions that overlap or are out of order");
+    }
+  }
+
+  /** The digest of one partition that is not empty. */
+  private record Part(
+      long rows, List<Long> checksums, boolean ordered, UnsafeRow firstKey, UnsafeRow lastKey)
+      implements Serializable {}
+
+  private record PartitionScan(
+      StructType schema, List<SortKey> keys, List<List<String>> checksummed)
+      implements Serializable {
+    Iterator<Part> digest(Iterator<InternalRow> rows) {
+      List<String> keyNames = keys.stream().map(SortKey::name).toList();
+      // A projection reuses its output, so two take turns and the previous key needs no copy.
+      UnsafeProjection[] toKey = {projection(keyNames), projection(keyNames)};
+      UnsafeProjection[] toSummed =
+          checksummed.stream().map(this::projection).toArray(UnsafeProjection[]::new);
+      BaseOrdering ordering = ordering();
+      long[] sums = new long[toSummed.length];
+      long count = 0;
+      boolean ordered = true;
+      UnsafeRow first = null;
+      UnsafeRow previous = null;
+      while (rows.hasNext()) {
+        InternalRow row = rows.next();
+        for (int i = 0; i < sums.length; i++) {
+          UnsafeRow bytes = toSummed[i].apply(row);
+          sums[i] +=
+              XXH64.hashUnsafeWords(
+                  bytes.getBaseObject(), bytes.getBaseOffset(), bytes.getSizeInBytes(), 0);
+        }
+        UnsafeRow key = toKey[(int) (count++ & 1)].apply(row);
+        if (previous == null) {
+          first = key.copy();
+        } else {
+          ordered &= ordering.compare(previous, key) <= 0;
+        }
+        previous = key;
+      }
+      if (first == null || previous == null) {
+        return Collections.emptyIterator();
+      }
+      return List.of(
+              new Part(
+                  count, Arrays.stream(sums).boxed().toList(), ordered, first, previous.copy()))
+          .iterator();
+    }
+
+    BaseOrdering ordering() {
+      List<SortOrder> orders = new ArrayList<>();
+      for (SortKey key : keys) {
+        orders.add(
+            key.over(new BoundReference(orders.size(), schema.apply(key.name()).dataType(), true)));
+      }
+      return RowOrdering.create(
+          CollectionConverters.asScala(orders).toList(),
+          CollectionConverters.asScala(List.<Attribute>of()).toList());
+    }
+
+    private UnsafeProjection projection(List<String> names) {
+      List<Expression> columns = new ArrayList<>();
+      for (String name : names) {
+        columns.add(
+            new BoundReference(schema.fieldIndex(name), schema.apply(name).dataType(), true));
+      }
+      return UnsafeProjection.create(CollectionConverters.asScala(columns).toList());
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.sortie.command.internal;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** The hardware and settings behind a measurement. On a cluster, the hardware is the driver's. */
+record Environment(
+    String processor,
+    int cores,
+    long memoryBytes,
+    long heapBytes,
+    String javaVersion,
+    List<String> javaOptions,
+    String sparkVersion,
+    String master,
+    int taskSlots,
+    Map<String, String> sparkSettings) {
+
+  static Environment of(SparkSession spark) throws IOException {
+    Map<String, String> settings = new TreeMap<>();
+    Utils.redact(
+            spark.sparkContext().conf(),
+            CollectionConverters.asScala(List.of(spark.sparkContext().conf().getAll())))
+        .foreach(setting -> settings.put(setting._1(), setting._2()));
+    settings.keySet().removeIf(key -> key.endsWith(".extraJavaOptions"));
+    return new Environment(
+        processorName(),
+        Runtime.getRuntime().availableProcessors(),
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize(),
+        Runtime.getRuntime().maxMemory(),
+        Runtime.version().toString(),
+        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+            .filter(option -> option.startsWith("-X"))
+            .toList(),
+        spark.version(),
+        spark.sparkContext().master(),
+        spark.sparkContext().defaultParallelism(),
+        settings);
+  }
+
+  private static String processorName() throws IOException {
+    Path info = Path.of("/proc/cpuinfo");
+    Matcher model =
+        Pattern.compile("model name\\s*: (.*)")
+            .matcher(Files.exists(info) ? Files.readString(info) : "");
+    return model.find() ? model.group(1) : System.getProperty("os.arch");
+  }
+}

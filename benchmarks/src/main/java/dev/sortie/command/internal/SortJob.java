@@ -1,0 +1,120 @@
+package dev.sortie.command.internal;
+
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/** A query whose output is discarded, and is in the order of some keys. */
+final class SortJob implements Job {
+  private final List<Dataset<Row>> scans;
+  private final Supplier<Dataset<Row>> query;
+  private final List<SortKey> keys;
+  private final boolean global;
+  private final List<List<String>> checksummed;
+  private final Dataset<Row> reference;
+  private @Nullable Digest expected;
+
+  /**
+   * @param query makes the query anew, since a Dataset keeps the plan of the side that first ran it
+   * @param reference has the rows that the query must give, in any order
+   */
+  private SortJob(
+      List<Dataset<Row>> scans,
+      Supplier<Dataset<Row>> query,
+      List<SortKey> keys,
+      boolean global,
+      Dataset<Row> reference,
+      List<List<String>> checksummed) {
+    this.scans = scans;
+    this.query = query;
+    this.keys = keys;
+    this.global = global;
+    this.reference = reference;
+    this.checksummed = checksummed;
+  }
+
+  static SortJob orderBy(Dataset<Row> input, List<SortKey> keys) {
+    return new SortJob(
+        List.of(input),
+        () -> input.orderBy(SortKey.orders(keys)),
+        keys,
+        true,
+        input,
+        Job.allColumns(input));
+  }
+
+  static SortJob withinPartitions(Dataset<Row> input, List<SortKey> keys) {
+    return new SortJob(
+        List.of(input),
+        () -> input.sortWithinPartitions(SortKey.orders(keys)),
+        keys,
+        false,
+        input,
+        Job.allColumns(input));
+  }
+
+  static SortJob window(Dataset<Row> lineitem) {
+    Dataset<Row> input = lineitem.select("l_suppkey", "l_shipdate", "l_extendedprice");
+    Supplier<Dataset<Row>> query =
+        () ->
+            input.selectExpr(
+                "*", "row_number() OVER (PARTITION BY l_suppkey ORDER BY l_shipdate) n");
+    // Tied rows may swap numbers, so the price and the number have separate checksums.
+    List<List<String>> checksummed =
+        List.of(List.of(input.columns()), List.of("l_suppkey", "l_shipdate", "n"));
+    List<SortKey> keys = List.of(SortKey.asc("l_suppkey"), SortKey.asc("l_shipdate"));
+    return new SortJob(List.of(input), query, keys, false, query.get(), checksummed);
+  }
+
+  static SortJob join(Dataset<Row> lineitem) {
+    String[] on = {"l_orderkey", "l_linenumber"};
+    Dataset<Row> left = lineitem.select(on[0], on[1], "l_partkey");
+    Dataset<Row> right = lineitem.select(on[0], on[1], "l_extendedprice");
+    // The key is unique, so the join puts each row back together.
+    Dataset<Row> reference = lineitem.select(on[0], on[1], "l_partkey", "l_extendedprice");
+    List<SortKey> keys = Stream.of(on).map(SortKey::asc).toList();
+    return new SortJob(
+        List.of(left, right),
+        () -> left.hint("merge").join(right, on),
+        keys,
+        false,
+        reference,
+        Job.allColumns(reference));
+  }
+
+  @Override
+  public void runFloor() {
+    scans.forEach(Job::discard);
+  }
+
+  @Override
+  public void run() {
+    Job.discard(query.get());
+  }
+
+  @Override
+  public void verify(Side side) {
+    Dataset<Row> result = query.get();
+    check(result, side);
+    side.checkRan(result.queryExecution().executedPlan());
+  }
+
+  /** Fails unless the result has the reference's rows in the order of the keys. */
+  void check(Dataset<Row> result, Side side) {
+    Digest wanted = expected();
+    side.select(result.sparkSession());
+    Digest.of(result, keys, checksummed).check(wanted, global, side.title);
+  }
+
+  /** The digest of the reference, by stock Spark. */
+  Digest expected() {
+    if (expected == null) {
+      Side.STOCK.select(reference.sparkSession());
+      expected = Digest.of(reference, keys, checksummed);
+    }
+    return expected;
+  }
+}

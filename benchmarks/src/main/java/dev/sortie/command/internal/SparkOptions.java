@@ -1,0 +1,70 @@
+package dev.sortie.command.internal;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that shape the Spark session, and the session that they give. */
+final class SparkOptions {
+  private static final String PLUGIN = "dev.sortie.SortiePlugin";
+  private static final File SHARED_MEMORY = new File("/dev/shm");
+
+  @Option(
+      names = "--conf",
+      paramLabel = "KEY=VALUE",
+      description = "A Spark setting for all sides. Can be repeated.")
+  Map<String, String> settings = new LinkedHashMap<>();
+
+  // bin/sortie acts on this before the JVM starts.
+  @Option(
+      names = "--heap",
+      paramLabel = "SIZE",
+      description = "The JVM's heap, such as 10g. Default: by core count.")
+  @Nullable String heap;
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "Where generated data is kept for reuse. Default: ${DEFAULT-VALUE}")
+  String data =
+      System.getProperty(
+          "sortie.data", Path.of(System.getProperty("java.io.tmpdir"), "sortie-data").toString());
+
+  @Option(names = "--verbose", description = "Show Spark's log, and stack traces.")
+  boolean verbose;
+
+  /** Joins the application that spark-submit set up, or else embeds a local Spark. */
+  SparkSession start(String name) {
+    SparkConf conf = new SparkConf();
+    if (!conf.contains("spark.master")) {
+      embed(conf);
+    } else if (heap != null) {
+      throw new Failure(
+          "under spark-submit, use --driver-memory and --executor-memory, not --heap");
+    }
+    settings.forEach(conf::set);
+    conf.setAppName(name).setIfMissing("spark.plugins", PLUGIN);
+    conf.setIfMissing("spark.log.level", verbose ? "INFO" : "OFF");
+    return SparkSession.builder().config(conf).getOrCreate();
+  }
+
+  private static void embed(SparkConf conf) {
+    long heapBytes = Runtime.getRuntime().maxMemory();
+    String heapSize = (heapBytes >> 20) + "m";
+    conf.setMaster("local[*]")
+        .set("spark.driver.host", "127.0.0.1")
+        .set("spark.driver.bindAddress", "127.0.0.1")
+        .set("spark.ui.enabled", "false")
+        .set("spark.driver.memory", heapSize)
+        .set("spark.executor.memory", heapSize);
+    // A shuffle is smaller than half of a heap that sorts it without spilling.
+    if (SHARED_MEMORY.canWrite() && SHARED_MEMORY.getUsableSpace() > heapBytes / 2) {
+      conf.set("spark.local.dir", SHARED_MEMORY.getPath());
+    }
+  }
+}
