@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Compiles the CUDA sources for the Maven build, unless they have not changed.
+#
+# usage: compile.sh kernels|stand-in SETTING
+# SETTING is that of -Dsortie.cuda: all, off, or one architecture such as 90.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+readonly part=$1 setting=$2
+readonly resources=target/classes/dev/sortie/kernels/internal/cuda
+readonly includes=(-Isrc/main/cuda)
+readonly sources=(src/main/cuda/*)
+
+case $setting in
+  all)
+    targets=(-gencode 'arch=compute_75,code=sm_75'
+      -gencode 'arch=compute_80,code=[sm_80,sm_86,sm_89,sm_90,compute_80]')
+    ;;
+  75) targets=(-gencode 'arch=compute_75,code=sm_75') ;;
+  8[0-9] | 9[0-9] | 1[0-9][0-9]) targets=(-gencode "arch=compute_80,code=sm_$setting") ;;
+  off) ;;
+  *)
+    echo "sortie.cuda must be all, off, or one architecture such as 90, but is '$setting'" >&2
+    exit 1
+    ;;
+esac
+
+# usage: build OUTPUT SOURCE_DIGEST COMMAND...
+build() {
+  local -r output=$1 stamp="$*"
+  shift 2
+  if [[ ! -f $output || ! -f $output.stamp || $(<"$output.stamp") != "$stamp" ]]; then
+    echo "Compiling $output"
+    mkdir -p "$(dirname "$output")"
+    rm -f "$output" "$output.stamp"
+    "$@" -o "$output"
+    echo "$stamp" >"$output.stamp"
+  fi
+}
+
+digest() { cat "$@" | sha256sum; }
+
+nvcc=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin command -v nvcc || true)
+cause=
+[[ -n $nvcc ]] || cause="nvcc was not found"
+[[ $(uname -m) == x86_64 ]] || cause="the GPU back end needs x86-64"
+[[ $setting != off ]] || cause="sortie.cuda is off"
+
+if [[ -n $cause ]]; then
+  rm -f "$resources/kernels.fatbin" "$resources/toolkit-version"
+  if [[ $part == kernels ]]; then
+    echo "Building a CPU-only jar, since $cause. It will sort on the CPU, and never on a GPU."
+  fi
+elif [[ $part == kernels ]]; then
+  version=$("$nvcc" --version | sed -n 's/.*release \([0-9]*\)\..*/\1/p')
+  fatbin=target/cuda/kernels-$setting.fatbin
+  build "$fatbin" "$version $(digest "${sources[@]}")" \
+    "$nvcc" -std=c++17 -fatbin -Xfatbin -compress-all --threads 0 -Werror all-warnings \
+    "${targets[@]}" "${includes[@]}" src/main/cuda/kernels.cu
+  mkdir -p "$resources"
+  cp -p "$fatbin" "$resources/kernels.fatbin"
+  echo "$version" >"$resources/toolkit-version"
+  touch -r "$fatbin" "$resources/toolkit-version"
+else
+  # A card faults on a misaligned access, so the stand-in does too.
+  build target/stand-in/libcuda.so.1 "$(digest "${sources[@]}" src/test/stand-in/*)" \
+    g++ -std=c++17 -O1 -shared -fPIC -fvisibility=hidden -fno-strict-aliasing -fcf-protection=none \
+    -fsanitize=alignment -fsanitize-undefined-trap-on-error -Wall -Wextra -Werror \
+    -Wl,-soname,libcuda.so.1 "${includes[@]}" src/test/stand-in/*.cpp
+fi

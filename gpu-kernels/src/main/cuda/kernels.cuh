@@ -1,0 +1,61 @@
+// Every kernel, under the name by which Java's Kernel enum launches it.
+#pragma once
+
+#include "bitonic.cuh"
+#include "fields.cuh"
+#include "gather.cuh"
+#include "inspect.cuh"
+#include "merge.cuh"
+#include "radix.cuh"
+#include "segments.cuh"
+#include "select.cuh"
+#include "ties.cuh"
+
+SORTIE_KERNEL(count_digits, CountDigits)
+SORTIE_KERNEL(radix_4_0, RadixPass<u32, NoValue, false>)
+SORTIE_KERNEL(radix_4_4, RadixPass<u32, u32, false>)
+SORTIE_KERNEL(radix_4_8, RadixPass<u32, u64, false>)
+SORTIE_KERNEL(radix_8_0, RadixPass<u64, NoValue, false>)
+SORTIE_KERNEL(radix_8_4, RadixPass<u64, u32, false>)
+SORTIE_KERNEL(radix_8_8, RadixPass<u64, u64, false>)
+SORTIE_KERNEL(radix_float_4_0, RadixPass<u32, NoValue, true>)
+SORTIE_KERNEL(radix_float_4_4, RadixPass<u32, u32, true>)
+SORTIE_KERNEL(radix_float_4_8, RadixPass<u32, u64, true>)
+SORTIE_KERNEL(radix_float_8_0, RadixPass<u64, NoValue, true>)
+SORTIE_KERNEL(radix_float_8_4, RadixPass<u64, u32, true>)
+SORTIE_KERNEL(radix_float_8_8, RadixPass<u64, u64, true>)
+
+SORTIE_KERNEL(group_segments, GroupSegments)
+SORTIE_KERNEL(plan_tiles, PlanTiles)
+SORTIE_KERNEL(fetch_low_bits, FetchLowBits)
+SORTIE_KERNEL(sort_short_4, SortShort<u32>)
+SORTIE_KERNEL(sort_short_8, SortShort<u64>)
+
+SORTIE_KERNEL(split_runs, SplitRuns)
+SORTIE_KERNEL(merge_4_4, MergeTiles<u32, u32>)
+SORTIE_KERNEL(merge_4_8, MergeTiles<u32, u64>)
+SORTIE_KERNEL(merge_8_4, MergeTiles<u64, u32>)
+SORTIE_KERNEL(merge_8_8, MergeTiles<u64, u64>)
+SORTIE_KERNEL(expand_ranges, ExpandRanges)
+
+SORTIE_KERNEL(count_buckets, CountBuckets)
+SORTIE_KERNEL(mark_range, MarkRange)
+SORTIE_KERNEL(list_marked, ListMarked)
+SORTIE_KERNEL(find_descent, FindDescent)
+SORTIE_KERNEL(sample_prefixes, SamplePrefixes)
+
+SORTIE_KERNEL(survey_fields, SurveyFields)
+SORTIE_KERNEL(encode_words, EncodeWords)
+SORTIE_KERNEL(find_partitions, FindPartitions<1>)
+SORTIE_KERNEL(find_partitions_long, FindPartitions<kWarp>)
+SORTIE_KERNEL(find_prefix_ties, FindTies<u32, false>)
+SORTIE_KERNEL(find_ties, FindTies<u64, true>)
+SORTIE_KERNEL(code_ties, CodeTies<1>)
+SORTIE_KERNEL(code_ties_long, CodeTies<kWarp>)
+
+SORTIE_KERNEL(gather_fixed, GatherFixed)
+SORTIE_KERNEL(sum_lengths, SumLengths)
+SORTIE_KERNEL(gather_offsets, GatherOffsets)
+SORTIE_KERNEL(gather_bytes, GatherBytes)
+SORTIE_KERNEL(count_up, CountUp)
+SORTIE_KERNEL(find_ends, FindEnds)

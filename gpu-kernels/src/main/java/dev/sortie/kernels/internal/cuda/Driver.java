@@ -1,0 +1,114 @@
+package dev.sortie.kernels.internal.cuda;
+
+import static jcuda.driver.JCudaDriver.cuDeviceGetCount;
+import static jcuda.driver.JCudaDriver.cuDriverGetVersion;
+import static jcuda.driver.JCudaDriver.cuInit;
+
+import dev.sortie.kernels.internal.DeviceException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import jcuda.Pointer;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUresult;
+
+/** Starts the CUDA driver, and turns its statuses and pointers into ours. */
+final class Driver {
+  private Driver() {}
+
+  /** Receives the address of an allocation. */
+  static final class Allocation extends CUdeviceptr {
+    long address() {
+      return getNativePointer();
+    }
+  }
+
+  /** JCuda would stall the garbage collector for the length of a call that is given an array. */
+  private static final class HostPointer extends Pointer {
+    HostPointer(long address) {
+      super(address);
+    }
+  }
+
+  /** Returns the number of visible cards, which is at least 1. */
+  static int start() {
+    String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
+    if (!platform.equals("Linux on amd64")) {
+      throw unavailable("the GPU back end needs Linux on amd64, but this is " + platform);
+    }
+    int toolkit =
+        Integer.parseInt(new String(built("toolkit-version"), StandardCharsets.UTF_8).strip());
+    NativeLibrary.require();
+    int[] version = new int[1];
+    require(cuDriverGetVersion(version), "the NVIDIA driver did not answer");
+    if (version[0] / 1000 < toolkit) {
+      throw unavailable(
+          "the NVIDIA driver is too old: it supports CUDA %d.%d, and this jar needs %d.0"
+              .formatted(version[0] / 1000, version[0] % 1000 / 10, toolkit));
+    }
+    int[] cards = new int[1];
+    int status = cuInit(0);
+    if (status != CUresult.CUDA_ERROR_NO_DEVICE) {
+      require(status, "the NVIDIA driver did not start");
+      require(cuDeviceGetCount(cards), "the NVIDIA driver did not count its cards");
+    }
+    if (cards[0] == 0) {
+      throw unavailable("no GPU is visible");
+    }
+    return cards[0];
+  }
+
+  /** Reads a file that the build writes beside the classes when it has nvcc. */
+  static byte[] built(String name) {
+    try (InputStream in = Driver.class.getResourceAsStream(name)) {
+      if (in == null) {
+        throw unavailable("this jar was built without nvcc (CPU-only)");
+      }
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static void check(int status, String action) {
+    if (status != CUresult.CUDA_SUCCESS) {
+      throw new DeviceException(
+          status == CUresult.CUDA_ERROR_OUT_OF_MEMORY
+              ? DeviceException.Kind.OUT_OF_MEMORY
+              : DeviceException.Kind.BROKEN,
+          true,
+          action + " failed with " + CUresult.stringFor(status));
+    }
+  }
+
+  /** Checks a call without which the GPU cannot be used at all. */
+  static void require(int status, String reason) {
+    if (status != CUresult.CUDA_SUCCESS) {
+      throw unavailable(reason + " (" + CUresult.stringFor(status) + ")");
+    }
+  }
+
+  /**
+   * Checks a call that gives something back. It does not throw, since the rest must still be given
+   * back, and a poisoned context fails every call with an error that was reported before.
+   */
+  static void checkRelease(int status, String action) {
+    if (status != CUresult.CUDA_SUCCESS) {
+      System.getLogger(Driver.class.getName())
+          .log(System.Logger.Level.DEBUG, action + " failed with " + CUresult.stringFor(status));
+    }
+  }
+
+  static DeviceException unavailable(String reason) {
+    return new DeviceException(DeviceException.Kind.UNAVAILABLE, true, reason);
+  }
+
+  static Pointer onHost(long address) {
+    return new HostPointer(address);
+  }
+
+  static CUdeviceptr onDevice(long address) {
+    return new CUdeviceptr().withByteOffset(address);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.sortie.kernels.internal.cuda;
+
+import java.util.Locale;
+
+/** The kernels of kernels.cuh. Numbers are the bytes of a key, and then those of a value. */
+enum Kernel {
+  COUNT_DIGITS,
+  RADIX_4_0,
+  RADIX_4_4,
+  RADIX_4_8,
+  RADIX_8_0,
+  RADIX_8_4,
+  RADIX_8_8,
+  RADIX_FLOAT_4_0,
+  RADIX_FLOAT_4_4,
+  RADIX_FLOAT_4_8,
+  RADIX_FLOAT_8_0,
+  RADIX_FLOAT_8_4,
+  RADIX_FLOAT_8_8,
+  GROUP_SEGMENTS,
+  PLAN_TILES,
+  FETCH_LOW_BITS,
+  SORT_SHORT_4,
+  SORT_SHORT_8,
+  SPLIT_RUNS,
+  MERGE_4_4,
+  MERGE_4_8,
+  MERGE_8_4,
+  MERGE_8_8,
+  EXPAND_RANGES,
+  COUNT_BUCKETS,
+  MARK_RANGE,
+  LIST_MARKED,
+  FIND_DESCENT,
+  SAMPLE_PREFIXES,
+  SURVEY_FIELDS,
+  ENCODE_WORDS,
+  FIND_PARTITIONS,
+  FIND_PARTITIONS_LONG,
+  FIND_PREFIX_TIES,
+  FIND_TIES,
+  CODE_TIES,
+  CODE_TIES_LONG,
+  GATHER_FIXED,
+  SUM_LENGTHS,
+  GATHER_OFFSETS,
+  GATHER_BYTES,
+  COUNT_UP,
+  FIND_ENDS;
+
+  /** Keys of under 4 bytes share the kernel of those with 4. */
+  static Kernel specialised(String family, int keyWidth, int valueWidth) {
+    return valueOf(family + "_" + Math.max(4, keyWidth) + "_" + valueWidth);
+  }
+
+  String symbol() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,75 @@
+package dev.sortie.kernels.internal.cuda;
+
+/** Orders the rows of a table on the device. Each method lists row numbers at {@code out}. */
+final class RowSort {
+  private final DeviceWork work;
+  private final RowKeys keys;
+  private final int rows;
+
+  RowSort(DeviceWork work, RowKeys keys, int rows) {
+    this.work = work;
+    this.keys = keys;
+    this.rows = rows;
+  }
+
+  void all(long out) {
+    if (keys.isComplete()) {
+      Argsort.run(work, keys.encode(0, rows), keys.bits(), rows, out);
+    } else {
+      sort(0, rows, out);
+    }
+  }
+
+  /** Lists at least the first {@code count} rows, and needs room for all. */
+  void first(int count, long out) {
+    long mark = work.mark();
+    Selection selection = new Selection(work, keys.encode(0, rows), keys.bits(), rows, count - 1);
+    int inside =
+        keys.isComplete() && selection.isOneKey() ? count - selection.below() : selection.inside();
+    selection.listUpTo(inside, out);
+    work.release(mark);
+    sort(out, selection.below() + inside, out);
+  }
+
+  /** Merges runs, each given as ranges of rows. */
+  void merged(int[][] runs, long out) {
+    int[] starts = new int[runs.length + 1];
+    Slots ranges = new Slots();
+    int rangeCount = 0;
+    for (int run = 0; run < runs.length; run++) {
+      int place = starts[run];
+      for (int i = 0; i < runs[run].length; i += 2, rangeCount++) {
+        ranges.add(Slots.halves(place, runs[run][i]));
+        place += runs[run][i + 1] - runs[run][i];
+      }
+      starts[run + 1] = place;
+    }
+    if (starts[runs.length] != rows) {
+      throw new IllegalArgumentException(
+          "The runs hold " + starts[runs.length] + " rows, but the table has " + rows);
+    }
+    long mark = work.mark();
+    work.launchOver(Kernel.EXPAND_RANGES, rows, Slots.of(work.put(ranges), rangeCount, rows, out));
+    work.release(mark);
+    SortJob job = new SortJob(keys.encode(out, rows), out, Integer.BYTES, rows, 0, keys.bits());
+    mark = work.mark();
+    job.copy(work, Merge.runs(work, job, starts, job.takeSpare(work), job.input()), job.input());
+    work.release(mark);
+    refine(job.input(), rows);
+  }
+
+  /** Sorts a list of rows, or if that is 0 the first {@code count}. */
+  private void sort(long list, int count, long out) {
+    DeviceKeys words = keys.encode(list, count);
+    Pairs sorted = new Pairs(words.address(), out);
+    SegmentedSort.sortWhole(
+        work, new SortJob(words, list, Integer.BYTES, count, 0, keys.bits()), sorted);
+    refine(sorted, count);
+  }
+
+  private void refine(Pairs sorted, int count) {
+    if (!keys.isComplete()) {
+      Ties.refine(work, keys, sorted, count);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.sortie.kernels.internal.cuda;
+
+/** Orders the rows whose words tie, in the rounds that ties.cuh describes. */
+final class Ties {
+  private Ties() {}
+
+  /**
+   * Lists the runs of equal words.
+   *
+   * @param rounds the members of FindTies::Args from {@code old_starts} on
+   */
+  static SizeClasses find(DeviceWork work, Kernel kernel, long words, int count, long[] rounds) {
+    long census = work.takeZeroed((long) Integer.BYTES * SizeClasses.CENSUS_WORDS);
+    long cursor = census + Integer.BYTES * (SizeClasses.CENSUS_WORDS - 1L);
+    long runs = work.take((long) Segments.RANGE_BYTES * (count / 2));
+    work.launchOver(kernel, count, Slots.of(words, count, runs, census, cursor).add(rounds));
+    int[] found = work.getInts(census, SizeClasses.CENSUS_WORDS);
+    int runCount = found[SizeClasses.CENSUS_WORDS - 1];
+    work.release(runs + (long) Segments.RANGE_BYTES * runCount);
+    return SizeClasses.group(work, Segments.listed(runs, runCount), found);
+  }
+
+  /**
+   * Finishes a sort.
+   *
+   * @param sorted words of 8 bytes, which are overwritten, and their rows
+   */
+  static void refine(DeviceWork work, RowKeys keys, Pairs sorted, int count) {
+    long start = work.mark();
+    long keyBytes = keys.keyBytes();
+    int rankBits = DeviceWork.bitsOf(2 * keyBytes);
+    long pivotCode = keyBytes << (Long.SIZE - rankBits);
+    long keptStarts = work.take((long) Integer.BYTES * count);
+    // A round's starts and pivots are used up before its sort needs the spare keys.
+    long spareKeys = work.take((long) Long.BYTES * count);
+    long starts = spareKeys;
+    long pivots = spareKeys + (long) Integer.BYTES * count;
+    SortJob byCode =
+        new SortJob(
+            DeviceKeys.words(sorted.keys(), Long.BYTES),
+            sorted.values(),
+            Integer.BYTES,
+            count,
+            0,
+            Long.SIZE);
+    long mark = work.mark();
+    for (long oldStarts = 0; ; oldStarts = keptStarts) {
+      long[] rounds = {oldStarts, pivotCode, starts, sorted.values(), pivots};
+      SizeClasses runs = find(work, Kernel.FIND_TIES, sorted.keys(), count, rounds);
+      if (runs.classes().stream().allMatch(ofSize -> ofSize.count() == 0)) {
+        break;
+      }
+      work.launchOver(
+          keys.hasLongTexts() ? Kernel.CODE_TIES_LONG : Kernel.CODE_TIES,
+          count,
+          keys.fields()
+              .add(keyBytes, rankBits, sorted.values(), count)
+              .add(starts, pivots, keptStarts, sorted.keys()));
+      SegmentedSort.sortShort(work, byCode, false, runs, sorted);
+      if (runs.longRows() > 0) {
+        RadixSort.ofSegments(work, byCode, runs.longOnes(), runs.longRows())
+            .sortInto(sorted, new Pairs(spareKeys, work.take((long) Integer.BYTES * count)));
+      }
+      work.release(mark);
+    }
+    work.release(start);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.sortie.kernels.internal.cuda;
+
+import static org.junit.jupiter.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.abort;
+
+import dev.sortie.kernels.internal.Backend;
+import dev.sortie.kernels.internal.DeviceException;
+
+/** The guard of every test that needs a real GPU. */
+public final class Gpu {
+  /** Why there is no GPU, or empty if there is one. */
+  private static final String ABSENCE = findAbsence();
+
+  private Gpu() {}
+
+  /** Skips the test without a GPU, saying why, or fails it under -Dsortie.requireGpu. */
+  public static void assume() {
+    if (ABSENCE.isEmpty()) {
+      return;
+    }
+    if (isRequired()) {
+      fail("sortie.requireGpu is set, but " + ABSENCE);
+    }
+    abort("No GPU: " + ABSENCE);
+  }
+
+  static boolean isRequired() {
+    return !System.getProperty("sortie.requireGpu", "false").equalsIgnoreCase("false");
+  }
+
+  private static String findAbsence() {
+    try (Backend backend = CudaBackend.open(0, 0)) {
+      boolean standsIn = backend.description().contains(StandIn.TAG);
+      return standsIn ? "the driver is the stand-in" : "";
+    } catch (DeviceException e) {
+      System.out.println("The GPU tests cannot run: " + e.getMessage());
+      return e.getMessage();
+    }
+  }
+}

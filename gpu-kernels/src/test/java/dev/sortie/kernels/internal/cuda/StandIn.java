@@ -1,0 +1,96 @@
+package dev.sortie.kernels.internal.cuda;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Controls the stand-in for the driver, in this or another process, through the file that its
+ * environment variable SORTIE_STAND_IN names.
+ */
+@SuppressWarnings("EnumOrdinal") // The order of the words is the layout of the file.
+public final class StandIn {
+  /** The tag of the tests that need the stand-in on their library path. */
+  public static final String TAG = "stand-in";
+
+  private final LongBuffer words;
+
+  /** In the order of controls.h. Each is 0 by default. */
+  public enum Word {
+    /** The visible cards: 0 for one, and -1 for none. */
+    CARDS,
+    /** Such as 11080. */
+    DRIVER_VERSION,
+    /** Such as 70. */
+    CAPABILITY,
+    /** Of the card. It may change at any time, as if another process took some. */
+    MEMORY_BYTES,
+    /** A bit for each card. */
+    HELD_EXCLUSIVELY,
+    /** While this is set, calls fail with CUDA_ERROR_ILLEGAL_ADDRESS. */
+    POISONED,
+    /** Fails the nth allocation or pinning from now on. It counts down to 0, as the next do. */
+    FAIL_ALLOCATION,
+    FAIL_COPY,
+    FAIL_LAUNCH,
+    /** The nth launch succeeds, and poisons the context when it runs. */
+    POISON_AT_LAUNCH,
+    ALLOCATIONS,
+    COPIES,
+    LAUNCHES,
+    /** Allocated and not yet freed, as the next are. */
+    DEVICE_BYTES,
+    PINNED_BYTES,
+    /** Contexts, modules, streams and events. */
+    HANDLES
+  }
+
+  public StandIn(Path file) {
+    try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
+      words =
+          channel
+              .map(FileChannel.MapMode.READ_WRITE, 0, (long) Long.BYTES * Word.values().length)
+              .order(ByteOrder.nativeOrder())
+              .asLongBuffer();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** This JVM's stand-in, with every word 0. Skips the test if the build has no kernels. */
+  public static StandIn ofThisProcess() {
+    assumeTrue(
+        StandIn.class.getResource("kernels.fatbin") != null, "This build has no kernels (no nvcc)");
+    String file = System.getenv("SORTIE_STAND_IN");
+    assumeTrue(file != null, "This JVM does not have the stand-in for the driver");
+    StandIn standIn = new StandIn(Path.of(file));
+    Arrays.stream(Word.values()).forEach(word -> standIn.set(word, 0));
+    return standIn;
+  }
+
+  public long get(Word word) {
+    return words.get(word.ordinal());
+  }
+
+  public void set(Word word, long value) {
+    words.put(word.ordinal(), value);
+  }
+
+  /** Holds once every back end is closed. */
+  public void assertNothingLeaked() {
+    for (Word word : List.of(Word.DEVICE_BYTES, Word.PINNED_BYTES, Word.HANDLES)) {
+      assertEquals(0, get(word), word + " not given back");
+    }
+  }
+}
