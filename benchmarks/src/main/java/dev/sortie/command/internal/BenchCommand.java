@@ -21,6 +21,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "bench",
     sortOptions = false,
+    subcommands = MemoryCommand.class,
+    footer = "  kernels  Times the GPU kernels beside CUB; it needs nvcc and a GPU.",
     description =
         "Times the floor (the job with no sort), stock Spark, and Sortie on the CPU and the GPU, side by side.")
 final class BenchCommand implements Callable<Integer> {
@@ -34,8 +36,8 @@ final class BenchCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       converter = WorkloadName.class,
-      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
-  List<Workload> workloads = List.of(Workload.values());
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all but records.")
+  List<Workload> workloads = List.copyOf(EnumSet.complementOf(EnumSet.of(Workload.RECORDS)));
 
   @Option(
       names = {"-s", "--sides"},
@@ -49,7 +51,7 @@ final class BenchCommand implements Callable<Integer> {
       names = "--rows",
       paramLabel = "N",
       description =
-          "Rows of the longs input. Default: 6.25 million a core, and at least 20 million.")
+          "Rows of longs and records. Default: 6.25 million a core, and at least 20 million.")
   @Nullable Long rows;
 
   @Option(

@@ -3,10 +3,12 @@ package dev.sortie.command.internal;
 import io.trino.tpch.TpchTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
@@ -14,6 +16,8 @@ import org.apache.spark.sql.SparkSession;
 
 /** The benchmarks' Parquet inputs, two files a core, written once to any Hadoop file system. */
 final class GeneratedData {
+  static final int RECORD_BYTES = 96;
+
   private final SparkSession spark;
   private final Path directory;
   private final long longsRows;
@@ -31,7 +35,21 @@ final class GeneratedData {
   Dataset<Row> longs() {
     return readOrGenerate(
         new Path(directory, "longs-" + longsRows + "-rows-" + files + "-files"),
-        () -> spark.range(0, longsRows, 1, files).selectExpr("xxhash64(id) k", "id v"));
+        () -> spark.range(0, longsRows, 1, files).selectExpr("xxhash64(id) k", "id v").write());
+  }
+
+  /** Rows of random longs that no codec shrinks, in row groups that a small heap can read. */
+  Dataset<Row> records() {
+    String[] columns = new String[RECORD_BYTES / Long.BYTES];
+    Arrays.setAll(columns, i -> "xxhash64(id, " + i + ") " + (i == 0 ? "k" : "v" + i));
+    return readOrGenerate(
+        new Path(directory, "records-" + longsRows + "-rows-" + files + "-files"),
+        () ->
+            spark
+                .range(0, longsRows, 1, files)
+                .selectExpr(columns)
+                .write()
+                .option("parquet.block.size", 8 << 20));
   }
 
   Dataset<Row> lineitem() {
@@ -39,7 +57,7 @@ final class GeneratedData {
         lineitemPath(),
         () -> {
           shipGenerator();
-          return Tpch.table(spark, "lineitem", scale, files);
+          return Tpch.table(spark, "lineitem", scale, files).write();
         });
   }
 
@@ -69,10 +87,10 @@ final class GeneratedData {
     return new Path(directory, "lineitem-scale-" + scale + "-" + files + "-files");
   }
 
-  private Dataset<Row> readOrGenerate(Path path, Supplier<Dataset<Row>> rows) {
+  private Dataset<Row> readOrGenerate(Path path, Supplier<DataFrameWriter<Row>> writer) {
     if (!isComplete(path)) {
       System.err.println("Generating " + path);
-      rows.get().write().mode(SaveMode.Overwrite).parquet(path.toString());
+      writer.get().mode(SaveMode.Overwrite).parquet(path.toString());
     }
     return UserFile.reader(spark).parquet(path.toString());
   }

@@ -11,6 +11,10 @@ import picocli.CommandLine.Option;
 
 /** The flags that shape the Spark session, and the session that they give. */
 final class SparkOptions {
+  static final String DEFAULT_DATA =
+      System.getProperty(
+          "sortie.data", Path.of(System.getProperty("java.io.tmpdir"), "sortie-data").toString());
+
   private static final String PLUGIN = "dev.sortie.SortiePlugin";
   private static final File SHARED_MEMORY = new File("/dev/shm");
 
@@ -31,9 +35,7 @@ final class SparkOptions {
       names = "--data",
       paramLabel = "DIR",
       description = "Where generated data is kept for reuse. Default: ${DEFAULT-VALUE}")
-  String data =
-      System.getProperty(
-          "sortie.data", Path.of(System.getProperty("java.io.tmpdir"), "sortie-data").toString());
+  String data = DEFAULT_DATA;
 
   @Option(names = "--verbose", description = "Show Spark's log, and stack traces.")
   boolean verbose;

@@ -17,7 +17,8 @@ enum Workload {
   WINDOW,
   JOIN,
   TOPK,
-  WRITE;
+  WRITE,
+  RECORDS;
 
   static Workload named(String name) {
     return Stream.of(values())
@@ -34,15 +35,16 @@ enum Workload {
   }
 
   boolean readsLineitem() {
-    return this != LONGS && this != LONGS_WITHIN && this != WRITE;
+    return this != LONGS && this != LONGS_WITHIN && this != WRITE && this != RECORDS;
   }
 
   /** Generates the input if it is not there yet. */
   Job job(GeneratedData data) {
-    Dataset<Row> input = readsLineitem() ? data.lineitem() : data.longs();
+    Dataset<Row> input =
+        readsLineitem() ? data.lineitem() : this == RECORDS ? data.records() : data.longs();
     List<SortKey> keys = readsLineitem() ? lineitemKeys() : List.of(SortKey.asc("k"));
     return switch (this) {
-      case LONGS, LINEITEM -> SortJob.orderBy(input, keys);
+      case LONGS, LINEITEM, RECORDS -> SortJob.orderBy(input, keys);
       case LONGS_WITHIN, LINEITEM_WITHIN -> SortJob.withinPartitions(input, keys);
       case COMMENT -> SortJob.orderBy(input, List.of(SortKey.asc("l_comment")));
       case WINDOW -> SortJob.window(input);

@@ -1,0 +1,57 @@
+package dev.sortie.command.internal;
+
+import dev.sortie.command.Main;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Runs this command in another JVM, and watches its memory from outside. */
+final class MeasuredJvm {
+  private static final Pattern PEAK_RESIDENT = Pattern.compile("VmHWM:\\s*(\\d+) kB");
+
+  private MeasuredJvm() {}
+
+  /** Returns the peak resident memory in MiB, as Linux counts it. */
+  static long run(int heapMib, List<String> arguments) throws IOException, InterruptedException {
+    if (!Files.exists(Path.of("/proc/self/status"))) {
+      throw new Failure("resident memory is read from /proc, which needs Linux");
+    }
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    command.addAll(List.of("-Xms" + heapMib + "m", "-Xmx" + heapMib + "m", "-XX:+AlwaysPreTouch"));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    command.addAll(arguments);
+    Process jvm =
+        new ProcessBuilder(command)
+            .redirectOutput(Redirect.DISCARD)
+            .redirectError(Redirect.INHERIT)
+            .start();
+    Runtime.getRuntime().addShutdownHook(new Thread(jvm::destroy));
+    long peakKib = 0;
+    while (!jvm.waitFor(50, TimeUnit.MILLISECONDS)) {
+      peakKib = Math.max(peakKib, peakKib(jvm));
+    }
+    if (jvm.exitValue() != 0) {
+      throw new Failure("the measured JVM ended with status " + jvm.exitValue());
+    }
+    return peakKib >> 10;
+  }
+
+  private static long peakKib(Process jvm) {
+    try {
+      Matcher peak =
+          PEAK_RESIDENT.matcher(Files.readString(Path.of("/proc/" + jvm.pid(), "status")));
+      return peak.find() ? Long.parseLong(peak.group(1)) : 0;
+    } catch (IOException justEnded) {
+      return 0;
+    }
+  }
+}
