@@ -15,6 +15,8 @@
   <properties>
     <!-- Which GPUs to compile for: all, off, or one architecture such as 90. -->
     <sortie.cuda>all</sortie.cuda>
+    <networks.package>dev/sortie/kernels/internal/networks</networks.package>
+    <networks.output>${project.build.directory}/generated-sources/networks</networks.output>
   </properties>
 
   <dependencies>
@@ -41,6 +43,48 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>networks</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <mkdir dir="${project.build.directory}/generator"/>
+                <javac srcdir="${project.build.sourceDirectory}" includes="${networks.package}/*.java"
+                       destdir="${project.build.directory}/generator" includeantruntime="false"/>
+                <java classname="dev.sortie.kernels.internal.networks.NetworkGenerator"
+                      classpath="${project.build.directory}/generator" fork="true" failonerror="true">
+                  <arg file="${project.basedir}/src/main/resources/${networks.package}/sorting-networks.txt"/>
+                  <arg file="${networks.output}"/>
+                </java>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <id>networks</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>${networks.output}/java</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <executions>
