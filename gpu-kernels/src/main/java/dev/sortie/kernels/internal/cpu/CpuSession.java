@@ -88,7 +88,7 @@ final class CpuSession implements Session {
 
   private static void moveRows(Table table, RowSort sort, int count, Scratch scratch) {
     long order = scratch.address();
-    if (sort.writeOrder(order, count)) {
+    if (sort.writeOrder(0, count, order)) {
       for (Column column : table.columns()) {
         Gather.inPlace(column, table.rows(), order, count, buffer(table, scratch));
       }

@@ -49,7 +49,7 @@ final class Partition {
     return column.width() >= 4;
   }
 
-  private static int[] count(long ids, int rows, int partitions) {
+  static int[] count(long ids, int rows, int partitions) {
     int[] counts = new int[partitions];
     for (int i = 0; i < rows; i++) {
       int id = Memory.getInt(ids + 4L * i);

@@ -1,13 +1,35 @@
 package dev.sortie.kernels.internal.cpu;
 
-/** Drops words that cannot be among the smallest, a digit at a time from the top. */
+/** Drops words that cannot be among those wanted, a digit at a time from the top. */
 final class RadixSelect {
   private static final int DIGIT_BITS = 11;
 
   /** Sorting this many words too many is cheaper than another digit. */
   private static final int SPARE_WORDS = 256;
 
+  /** The word at a rank, and how many equal words come before that rank. */
+  record Nth(long word, int tiesBefore) {}
+
   private RadixSelect() {}
+
+  /** Finds the word at a rank, where no word has a bit from {@code high} up. It loses the words. */
+  static Nth nth(long words, int count, int high, int rank) {
+    long prefix = 0;
+    while (high > 0) {
+      int shift = Math.max(0, high - DIGIT_BITS);
+      int[] counts = countDigits(words, count, prefix, shift, high);
+      int digit = 0;
+      while (counts[digit] <= rank) {
+        rank -= counts[digit++];
+      }
+      prefix |= (long) digit << shift;
+      if (counts[digit] < count) {
+        count = keepBetween(words, count, prefix, prefix | Words.lowBits(shift));
+      }
+      high = shift;
+    }
+    return new Nth(prefix, rank);
+  }
 
   /**
    * Keeps, in order, the {@code wanted} smallest words by the bits from {@code low} up, all that
@@ -30,7 +52,7 @@ final class RadixSelect {
       }
       threshold |= (long) digit << shift;
       if (smaller + counts[digit] < kept) {
-        kept = keepUpTo(words, kept, threshold | Words.lowBits(shift));
+        kept = keepBetween(words, kept, 0, threshold | Words.lowBits(shift));
       }
       high = shift;
     }
@@ -49,12 +71,13 @@ final class RadixSelect {
     return counts;
   }
 
-  private static int keepUpTo(long words, int count, long largest) {
+  private static int keepBetween(long words, int count, long least, long greatest) {
+    long range = greatest - least + Long.MIN_VALUE;
     int kept = 0;
     for (int i = 0; i < count; i++) {
       long word = Words.get(words, i);
       Words.put(words, kept, word);
-      kept += word + Long.MIN_VALUE <= largest + Long.MIN_VALUE ? 1 : 0;
+      kept += word - least + Long.MIN_VALUE <= range ? 1 : 0;
     }
     return kept;
   }

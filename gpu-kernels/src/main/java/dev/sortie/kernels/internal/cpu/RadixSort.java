@@ -10,9 +10,9 @@ import java.util.Arrays;
  * bottom sort just enough leading bits to tell nearly all its words apart, and the few that still
  * tie are sorted again. Every level uses up bits, which bounds the recursion.
  */
-final class RadixSort {
+final class RadixSort implements WordSort {
   /** Up to here, counters cost more than they save. */
-  private static final int INSERTION_WORDS = 20;
+  private static final int NETWORK_WORDS = 32;
 
   /** A bucket of this size and its spare fit a second-level cache. */
   private static final int CACHED_WORDS = 1 << 15;
@@ -26,19 +26,20 @@ final class RadixSort {
   /** Sorting this many more bits than the count has leaves one word in 16 or fewer tied. */
   private static final int SURPLUS_BITS = 5;
 
+  private final ExchangeSort networks = ExchangeSort.byNetworks();
   private final int[] lowCounts = new int[1 << MAX_DIGIT_BITS];
   private final int[] highCounts = new int[1 << MAX_DIGIT_BITS];
 
-  /** Sorts by the bits from {@code low} up to, but without, {@code high}. */
-  void sort(long words, long spare, int count, int low, int high) {
+  @Override
+  public void sort(long words, long spare, int count, int low, int high) {
     sort(words, spare, words, count, low, high);
   }
 
   /** Leaves the result in {@code target}, which is either of the two arrays. */
   private void sort(long words, long spare, long target, int count, int low, int high) {
     long mask = Words.lowBits(high) & ~Words.lowBits(low);
-    if (count <= INSERTION_WORDS) {
-      insertionSort(words, target, count, mask);
+    if (count > 1 && count <= NETWORK_WORDS) {
+      networks.sortInto(words, target, count, low, high);
     } else if (isSorted(words, count, mask)) {
       move(words, target, count);
     } else if (count <= CACHED_WORDS) {
@@ -78,13 +79,7 @@ final class RadixSort {
     int shift = high - bits;
     twoPasses(words, spare, count, shift, bits);
     if (shift > low) {
-      long sorted = Words.lowBits(high) & ~Words.lowBits(shift);
-      int from = Words.nextTie(words, 0, count, sorted);
-      while (from < count) {
-        int end = Words.endOfTie(words, from, count, sorted);
-        sort(words + 8L * from, spare + 8L * from, end - from, low, shift);
-        from = Words.nextTie(words, end, count, sorted);
-      }
+      Words.sortTies(this, words, spare, count, low, shift, high);
     }
     move(words, target, count);
   }
@@ -134,19 +129,6 @@ final class RadixSort {
     }
   }
 
-  private static void insertionSort(long from, long to, int count, long mask) {
-    for (int i = 0; i < count; i++) {
-      long word = Words.get(from, i);
-      long key = signed(word, mask);
-      int at = i;
-      while (at > 0 && signed(Words.get(to, at - 1), mask) > key) {
-        Words.put(to, at, Words.get(to, at - 1));
-        at--;
-      }
-      Words.put(to, at, word);
-    }
-  }
-
   private static boolean isSorted(long words, int count, long mask) {
     for (int i = 1; i < count; i++) {
       if (signed(Words.get(words, i - 1), mask) > signed(Words.get(words, i), mask)) {
@@ -173,7 +155,7 @@ final class RadixSort {
   }
 
   private static void move(long from, long to, int count) {
-    if (from != to) {
+    if (from != to && count > 0) {
       Memory.copy(from, to, 8L * count);
     }
   }

@@ -19,7 +19,7 @@ final class RowSort {
   private final Table table;
   private final List<KeyColumn> keys;
   private final KeyPacker packer;
-  private final RadixSort radix;
+  private final WordSort wordSort;
   private final long words;
   private final long spare;
 
@@ -27,11 +27,11 @@ final class RowSort {
    * @param words the row numbers to order, one to a word
    * @param spare as many words again
    */
-  RowSort(Table table, List<KeyColumn> keys, RadixSort radix, long words, long spare) {
+  RowSort(Table table, List<KeyColumn> keys, WordSort wordSort, long words, long spare) {
     this.table = table;
     this.keys = keys;
     this.packer = new KeyPacker(table, keys);
-    this.radix = radix;
+    this.wordSort = wordSort;
     this.words = words;
     this.spare = spare;
   }
@@ -59,17 +59,17 @@ final class RowSort {
   }
 
   /**
-   * Writes the first row numbers as 32-bit integers, which may overwrite the words.
+   * Writes the row numbers of some words as 32-bit integers, which may overwrite the words.
    *
    * @return whether any row has moved
    */
-  boolean writeOrder(long order, int count) {
+  boolean writeOrder(int from, int count, long order) {
     int mask = (int) packer.rowMask();
     int moved = 0;
     for (int i = 0; i < count; i++) {
-      int row = (int) Words.get(words, i) & mask;
+      int row = (int) Words.get(words, from + i) & mask;
       Memory.putInt(order + 4L * i, row);
-      moved |= row ^ i;
+      moved |= row ^ (from + i);
     }
     return moved != 0;
   }
@@ -84,7 +84,7 @@ final class RowSort {
         return;
       }
       int kept = limit < to ? RadixSelect.keepSmallest(segment, size, low, limit - from) : size;
-      radix.sort(segment, spare + 8L * from, kept, low, 64);
+      wordSort.sort(segment, spare + 8L * from, kept, low, 64);
       key = packer.key();
       depth = packer.depth();
       long large = sortSmallTies(from, from + kept, limit, size);

@@ -31,6 +31,18 @@ final class Words {
     }
   }
 
+  /** Finishes a sort by bits {@code low} to {@code high} that has come down to {@code reached}. */
+  static void sortTies(
+      WordSort sort, long words, long spare, int count, int low, int reached, int high) {
+    long sorted = lowBits(high) & ~lowBits(reached);
+    int from = nextTie(words, 0, count, sorted);
+    while (from < count) {
+      int end = endOfTie(words, from, count, sorted);
+      sort.sort(words + 8L * from, spare + 8L * from, end - from, low, reached);
+      from = nextTie(words, end, count, sorted);
+    }
+  }
+
   /** The end of the run of words that agree with the one at {@code from} in the masked bits. */
   static int endOfTie(long words, int from, int count, long mask) {
     long first = get(words, from);
