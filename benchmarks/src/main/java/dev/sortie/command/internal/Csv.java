@@ -20,10 +20,12 @@ final class Csv {
   private static final String EMPTY_ROW = "^[\\s,;|\"]*$";
 
   /**
-   * Digits with the signs, currencies, grouping and units of amounts, or the separators of dates.
+   * Digits with the signs, currencies, grouping and units of amounts, or dates with month names
+   * too.
    */
   private static final String NUMBER_LIKE =
-      "^[-+(\\u2212\\p{Sc}\\h]*\\p{Nd}[\\p{Nd}.,'/:\\h-]*[)%\\p{Sc}]?$";
+      "^[-+(\\u2212\\p{Sc}\\h]*\\p{Nd}[\\p{Nd}.,'/:\\h-]*[)%\\p{Sc}]?$"
+          + "|(?i)^(\\d\\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z.]*[ -][\\d, ]+$";
 
   private Csv() {}
 

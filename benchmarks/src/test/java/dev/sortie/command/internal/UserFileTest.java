@@ -50,6 +50,8 @@ class UserFileTest {
     assertFails("is empty", () -> csv(""));
     assertFails("another number of fields: a,1", () -> csv("Report\na,1\n"));
     assertFails("cannot read 'n/a'", () -> Csv.refuseNumbersAsText(csv("n\n9\n10\nn/a\n"), "n"));
+    assertFails(
+        "cannot read '1 Mar 2024'", () -> Csv.refuseNumbersAsText(csv("d\n1 Mar 2024\n"), "d"));
   }
 
   private Dataset<Row> csv(String text) throws IOException {
