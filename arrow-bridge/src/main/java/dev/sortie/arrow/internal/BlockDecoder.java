@@ -1,0 +1,44 @@
+package dev.sortie.arrow.internal;
+
+import dev.sortie.kernels.internal.Memory;
+import java.util.List;
+
+/** Decodes blocks into memory of its own, which each call reuses. */
+public final class BlockDecoder implements AutoCloseable {
+  private final BlockFormat format;
+  private final Engine engine;
+  private long address;
+  private long capacity;
+
+  public BlockDecoder(BlockFormat format, Engine engine) {
+    this.format = format;
+    this.engine = engine;
+  }
+
+  /** The result is valid until the next call. */
+  public BatchView decode(byte[] block) {
+    return decode(List.of(block));
+  }
+
+  BatchView decode(List<byte[]> blocks) {
+    TableSize size = new TableSize(format);
+    blocks.forEach(block -> size.add(BlockFormat.rows(block), format.variableBytes(block)));
+    if (size.laidOutBytes() > capacity) {
+      close();
+      address = Memory.allocate(size.laidOutBytes());
+      capacity = size.laidOutBytes();
+      engine.countDecoderBytes(capacity);
+    }
+    TableBuilder table = new TableBuilder(size, address);
+    blocks.forEach(block -> format.decode(block, table));
+    return new BatchView(table.build());
+  }
+
+  @Override
+  public void close() {
+    Memory.free(address);
+    engine.countDecoderBytes(-capacity);
+    address = 0;
+    capacity = 0;
+  }
+}

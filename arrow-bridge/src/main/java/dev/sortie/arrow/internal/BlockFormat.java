@@ -1,0 +1,186 @@
+package dev.sortie.arrow.internal;
+
+import dev.sortie.arrow.internal.Packing.Frame;
+import dev.sortie.kernels.internal.Column;
+import dev.sortie.kernels.internal.Memory;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+
+/**
+ * The one format of rows that wait: in the shuffle, on the heap or on disk. A block is a byte array
+ * that needs nothing but its column types to be read. All of it is little-endian.
+ *
+ * <pre>
+ * block    | rows: 4 | tag: 12 | value bytes of each BYTES column: 4 | columns | spare: 8 |
+ * column   | has nulls: 1 | validity, if it has: (rows + 7) / 8 | values |
+ * values   up to 8 bytes wide: | integers |
+ *          16 bytes wide:      | integers, low halves | integers, high halves |
+ *          BYTES:              | integers, the lengths | the bytes |
+ * integers | n: 1 | smallest: as wide as a value | each value minus the smallest: n |
+ * </pre>
+ *
+ * Dropping the dead bytes costs about as much as a copy, and halves what a codec must then read.
+ */
+public final class BlockFormat {
+  /** The most decoded bytes in a block of several rows; less than a collector calls huge. */
+  static final int MAX_BYTES = 256 << 10;
+
+  static final int MAX_ROWS = 16 << 10;
+
+  private static final int HEADER_BYTES = 16;
+  private static final int SPARE_BYTES = 8;
+
+  private final List<ColumnType> types;
+  private final int variableColumns;
+
+  public BlockFormat(List<ColumnType> types) {
+    this.types = types;
+    variableColumns = (int) types.stream().filter(type -> type == ColumnType.BYTES).count();
+  }
+
+  List<ColumnType> types() {
+    return types;
+  }
+
+  int variableColumns() {
+    return variableColumns;
+  }
+
+  public static int rows(byte[] block) {
+    return intAt(block, 0);
+  }
+
+  public static Tag tag(byte[] block) {
+    return new Tag(intAt(block, 1), intAt(block, 2), intAt(block, 3));
+  }
+
+  int[] variableBytes(byte[] block) {
+    int[] bytes = new int[variableColumns];
+    for (int i = 0; i < bytes.length; i++) {
+      bytes[i] = intAt(block, HEADER_BYTES / 4 + i);
+    }
+    return bytes;
+  }
+
+  private static int intAt(byte[] block, int index) {
+    return (int) Memory.getLong(block, 4 * index);
+  }
+
+  /** Encodes as many of the leading columns as this format has. */
+  public byte[] encode(BatchView view, Tag tag) {
+    int rows = view.rows();
+    Frame[][] frames = new Frame[types.size()][];
+    boolean[] hasNulls = new boolean[types.size()];
+    long size = HEADER_BYTES + 4L * variableColumns + SPARE_BYTES;
+    for (int i = 0; i < frames.length; i++) {
+      Column column = view.table.column(i);
+      hasNulls[i] = column.validity() != 0 && !Packing.allSet(column.validity(), view.from(), rows);
+      frames[i] = frames(column, view.from(), rows);
+      size += 1 + (hasNulls[i] ? (rows + 7) / 8 : 0) + valueBytes(column, view);
+      for (Frame frame : frames[i]) {
+        size += 1 + baseBytes(column.width()) + (long) frame.bytes() * rows;
+      }
+    }
+    if (rows == 1) {
+      Batch.checkRowBytes(view.bytes());
+    }
+
+    byte[] block = new byte[Math.toIntExact(size)];
+    ByteBuffer header = ByteBuffer.wrap(block).order(ByteOrder.LITTLE_ENDIAN);
+    header.putInt(rows).putInt(tag.source()).putInt(tag.partition()).putInt(tag.sequence());
+    int at = HEADER_BYTES + 4 * variableColumns;
+    for (int i = 0; i < frames.length; i++) {
+      Column column = view.table.column(i);
+      if (column.isVariable()) {
+        header.putInt(valueBytes(column, view));
+      }
+      block[at++] = (byte) (hasNulls[i] ? 1 : 0);
+      if (hasNulls[i]) {
+        Packing.packBits(column.validity(), view.from(), rows, block, at);
+        at += (rows + 7) / 8;
+      }
+      at = encodeValues(column, view, frames[i], block, at);
+    }
+    Memory.putLong(block, at, 0);
+    return block;
+  }
+
+  private static Frame[] frames(Column column, int from, int rows) {
+    int width = column.width();
+    long values = column.values() + (long) width * from;
+    return switch (width) {
+      case Column.VARIABLE -> new Frame[] {Packing.lengthFrame(column.offsets() + 4L * from, rows)};
+      case 16 -> new Frame[] {Packing.frame(values, 16, rows), Packing.frame(values + 8, 16, rows)};
+      default -> new Frame[] {Packing.frame(values, width, rows)};
+    };
+  }
+
+  private static int encodeValues(
+      Column column, BatchView view, Frame[] frames, byte[] block, int at) {
+    int width = column.width();
+    for (int half = 0; half < frames.length; half++) {
+      Frame frame = frames[half];
+      block[at] = (byte) frame.bytes();
+      Memory.putLong(block, at + 1, frame.base());
+      at += 1 + baseBytes(width);
+      if (column.isVariable()) {
+        Packing.packLengths(column.offsets() + 4L * view.from(), view.rows(), frame, block, at);
+      } else {
+        long values = column.values() + (long) width * view.from() + 8L * half;
+        Packing.pack(values, width, view.rows(), frame, block, at);
+      }
+      at += frame.bytes() * view.rows();
+    }
+    if (column.isVariable()) {
+      Memory.copy(
+          column.values() + column.offset(view.from()), block, at, valueBytes(column, view));
+    }
+    return at + valueBytes(column, view);
+  }
+
+  /** Appends a block's rows to a table that is being filled. */
+  void decode(byte[] block, TableBuilder table) {
+    int rows = rows(block);
+    int row = table.rows();
+    int at = HEADER_BYTES + 4 * variableColumns;
+    for (int i = 0; i < types.size(); i++) {
+      if (block[at++] != 0) {
+        Packing.unpackBits(block, at, rows, table.validity(i), row);
+        at += (rows + 7) / 8;
+      }
+      at = decodeValues(block, at, rows, table.column(i), row);
+    }
+    table.added(rows);
+  }
+
+  private static int decodeValues(byte[] block, int at, int rows, Column column, int row) {
+    int width = column.width();
+    for (int half = 0; half < (width == 16 ? 2 : 1); half++) {
+      // The garbage above a narrow base only reaches bytes that are overwritten or cut off.
+      Frame frame = new Frame(Memory.getLong(block, at + 1), block[at]);
+      at += 1 + baseBytes(width);
+      if (column.isVariable()) {
+        Packing.unpackLengths(block, at, frame, rows, column.offsets() + 4L * row);
+      } else {
+        long values = column.values() + (long) width * row + 8L * half;
+        Packing.unpack(block, at, frame, rows, values, width);
+      }
+      at += frame.bytes() * rows;
+    }
+    if (!column.isVariable()) {
+      return at;
+    }
+    int bytes = column.offset(row + rows) - column.offset(row);
+    Memory.copy(block, at, column.values() + column.offset(row), bytes);
+    return at + bytes;
+  }
+
+  private static int baseBytes(int width) {
+    return width == Column.VARIABLE ? 4 : Math.min(width, 8);
+  }
+
+  private static int valueBytes(Column column, BatchView view) {
+    return column.isVariable() ? column.offset(view.to()) - column.offset(view.from()) : 0;
+  }
+}

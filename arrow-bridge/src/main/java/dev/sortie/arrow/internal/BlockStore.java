@@ -1,0 +1,158 @@
+package dev.sortie.arrow.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Holds one operator's waiting blocks: on the heap as far as the task's memory manager allows, and
+ * otherwise on disk. Any thread may tell it to spill at any time, so it never calls that manager
+ * while it holds its own lock.
+ */
+public final class BlockStore implements AutoCloseable {
+  /** Held without asking, so that a task with no memory left still spills many blocks at once. */
+  private static final long FREE_BYTES = 1 << 20;
+
+  private static final long GRANT_STEP_BYTES = 2 << 20;
+  private static final long HANDLE_BYTES = 128;
+
+  /** G1 gives an array from this size up whole regions, which can double its cost. */
+  private static final long HUGE_ARRAY_BYTES = 500 << 10;
+
+  private final TaskServices task;
+  private final Statistics statistics;
+  private final Set<StoredBlock> onHeap = new LinkedHashSet<>();
+  private final Set<SpillFile> files = new HashSet<>();
+  private long heldBytes;
+  private long grantedBytes;
+
+  public BlockStore(TaskServices task, Statistics statistics) {
+    this.task = task;
+    this.statistics = statistics;
+  }
+
+  StoredBlock put(byte[] bytes, BlockFormat format) {
+    task.checkCancelled();
+    StoredBlock block = new StoredBlock(bytes, format);
+    synchronized (this) {
+      onHeap.add(block);
+      heldBytes += cost(bytes);
+      statistics.peakHeapBytes = Math.max(statistics.peakHeapBytes, heldBytes);
+    }
+    long missing = missingBytes();
+    if (missing > 0) {
+      long granted = task.acquireHeap(missing + GRANT_STEP_BYTES);
+      synchronized (this) {
+        grantedBytes += granted;
+      }
+      missing = missingBytes();
+      if (missing > 0) {
+        spill(missing + FREE_BYTES);
+      }
+    }
+    return block;
+  }
+
+  private synchronized long missingBytes() {
+    return heldBytes - FREE_BYTES - grantedBytes;
+  }
+
+  synchronized byte[] read(StoredBlock block) {
+    task.checkCancelled();
+    SpillFile.Extent extent = block.onDisk;
+    return extent != null
+        ? extent.file().read(extent)
+        : requireNonNull(block.onHeap, "the block was freed");
+  }
+
+  byte[] take(StoredBlock block) {
+    byte[] bytes = read(block);
+    free(block);
+    return bytes;
+  }
+
+  /** Does nothing to a block that is free already. */
+  void free(StoredBlock block) {
+    synchronized (this) {
+      dropFromHeap(block);
+      if (block.onDisk != null && block.onDisk.file().releaseBlock()) {
+        block.onDisk.file().delete();
+        files.remove(block.onDisk.file());
+      }
+      block.onDisk = null;
+    }
+    releaseSurplus(2 * GRANT_STEP_BYTES);
+  }
+
+  /**
+   * Moves the oldest blocks to disk: as many as are asked for, and at least a quarter of all, which
+   * keeps files few.
+   *
+   * @return the bytes of heap that were given back
+   */
+  public long spill(long bytes) {
+    synchronized (this) {
+      List<StoredBlock> chosen = new ArrayList<>();
+      List<byte[]> contents = new ArrayList<>();
+      long wanted = Math.max(bytes, heldBytes / 4);
+      for (var blocks = onHeap.iterator(); wanted > 0 && blocks.hasNext(); ) {
+        StoredBlock block = blocks.next();
+        byte[] content = requireNonNull(block.onHeap);
+        chosen.add(block);
+        contents.add(content);
+        wanted -= cost(content);
+      }
+      if (!chosen.isEmpty()) {
+        SpillFile file = new SpillFile(task);
+        files.add(file);
+        List<SpillFile.Extent> extents = file.write(contents);
+        for (int i = 0; i < chosen.size(); i++) {
+          dropFromHeap(chosen.get(i));
+          chosen.get(i).onDisk = extents.get(i);
+          statistics.spilledBytes += extents.get(i).blockBytes();
+          statistics.spilledDiskBytes += extents.get(i).storedBytes();
+        }
+      }
+    }
+    return releaseSurplus(0);
+  }
+
+  private void dropFromHeap(StoredBlock block) {
+    if (block.onHeap != null) {
+      heldBytes -= cost(block.onHeap);
+      block.onHeap = null;
+      onHeap.remove(block);
+    }
+  }
+
+  private long releaseSurplus(long tolerated) {
+    long surplus;
+    synchronized (this) {
+      surplus = grantedBytes - Math.max(0, heldBytes - FREE_BYTES);
+      if (surplus <= tolerated) {
+        return 0;
+      }
+      grantedBytes -= surplus;
+    }
+    task.releaseHeap(surplus);
+    return surplus;
+  }
+
+  private static long cost(byte[] block) {
+    return HANDLE_BYTES + (block.length < HUGE_ARRAY_BYTES ? block.length : 2L * block.length);
+  }
+
+  @Override
+  public void close() {
+    synchronized (this) {
+      List.copyOf(onHeap).forEach(this::dropFromHeap);
+      files.forEach(SpillFile::delete);
+      files.clear();
+    }
+    releaseSurplus(0);
+  }
+}

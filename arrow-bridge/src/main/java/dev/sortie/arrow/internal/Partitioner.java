@@ -1,0 +1,148 @@
+package dev.sortie.arrow.internal;
+
+import dev.sortie.kernels.internal.KeyColumn;
+import dev.sortie.kernels.internal.Scratch;
+import dev.sortie.kernels.internal.Session;
+import dev.sortie.kernels.internal.Table;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns batches into tagged blocks, each for one partition, keeping the order within each. */
+public final class Partitioner implements AutoCloseable {
+  /** Runs grow with the partitions until blocks are this large; beyond that they miss the cache. */
+  private static final long WANTED_BLOCK_BYTES = 64 << 10;
+
+  private static final long MIN_RUN_BYTES = 8 << 20;
+
+  private final Operation operation;
+  private final BlockFormat shipped;
+  private final int source;
+  private final Observer observer;
+  private final @Nullable Grouping grouping;
+  private final PendingRows pending;
+  private final BlockDecoder boundsMemory;
+  private final Deque<StoredBlock> ready = new ArrayDeque<>();
+  private int sequence;
+
+  /** Sees the rows of each block as it is made. */
+  public interface Observer {
+    void sent(int partition, BatchView rows);
+  }
+
+  /** How rows find their partitions. */
+  public sealed interface Rule {
+    int partitions();
+  }
+
+  /** A row's partition is the number of bounds before it. The bounds are blocks of keys alone. */
+  public record ByRange(List<byte[]> bounds) implements Rule {
+    @Override
+    public int partitions() {
+      return 1 + bounds.stream().mapToInt(BlockFormat::rows).sum();
+    }
+  }
+
+  /** A row's partition is its only key, a 32-bit id. One partition needs no key. */
+  public record ById(int partitions) implements Rule {}
+
+  private interface Grouping {
+    int[] partitionEnds(Session session, Table table, Scratch scratch);
+  }
+
+  /**
+   * Starts on one input partition.
+   *
+   * @param shippedColumns how many of the leading columns go into blocks; the rest are only keys
+   * @param source the index of that input partition
+   */
+  public Partitioner(
+      Operation operation,
+      Ordering ordering,
+      int shippedColumns,
+      Rule rule,
+      int source,
+      Observer observer) {
+    this.operation = operation;
+    this.source = source;
+    this.observer = observer;
+    shipped = new BlockFormat(ordering.columns().subList(0, shippedColumns));
+    BlockFormat all = new BlockFormat(ordering.columns());
+    long runBytes = Math.max(MIN_RUN_BYTES, WANTED_BLOCK_BYTES * rule.partitions());
+    pending = new PendingRows(operation, all, new RunProcessor(operation, all), runBytes);
+    boundsMemory =
+        new BlockDecoder(new BlockFormat(ordering.keyTypes()), operation.workspace().engine);
+    grouping = rule.partitions() == 1 ? null : grouping(rule, ordering.keyColumns());
+  }
+
+  private Grouping grouping(Rule rule, List<KeyColumn> keys) {
+    if (rule instanceof ByRange range) {
+      Table bounds = boundsMemory.decode(range.bounds()).table;
+      return (session, table, scratch) -> session.partitionByRange(table, keys, bounds, scratch);
+    }
+    return (session, table, scratch) ->
+        session.partitionById(table, keys.get(0).column(), rule.partitions(), scratch);
+  }
+
+  public void add(BatchView batch) {
+    synchronized (operation.workspace()) {
+      if (grouping == null) {
+        send(0, batch);
+        return;
+      }
+      while (batch.rows() > 0) {
+        batch = pending.addSome(batch);
+        while (pending.overflows()) {
+          partitionRun(grouping);
+        }
+      }
+    }
+  }
+
+  /** Ends the input. */
+  public void finish() {
+    synchronized (operation.workspace()) {
+      while (grouping != null && !pending.isEmpty()) {
+        partitionRun(grouping);
+      }
+    }
+  }
+
+  private void partitionRun(Grouping by) {
+    int[][] ends = new int[1][];
+    Table table =
+        pending.process(
+            (session, run, scratch) -> ends[0] = by.partitionEnds(session, run, scratch));
+    for (int partition = 0, from = 0; partition < ends[0].length; from = ends[0][partition++]) {
+      send(partition, new BatchView(table, from, ends[0][partition]));
+    }
+  }
+
+  private void send(int partition, BatchView rows) {
+    while (rows.rows() > 0) {
+      BatchView head =
+          rows.head(Math.min(BlockFormat.MAX_ROWS, operation.maxRunRows()), BlockFormat.MAX_BYTES);
+      observer.sent(partition, head);
+      byte[] block = shipped.encode(head, new Tag(source, partition, sequence++));
+      ready.add(operation.store().put(block, shipped));
+      rows = rows.after(head);
+    }
+  }
+
+  public boolean hasBlock() {
+    return !ready.isEmpty();
+  }
+
+  /** The oldest finished block. Its tag names its partition. */
+  public byte[] nextBlock() {
+    return operation.store().take(ready.remove());
+  }
+
+  @Override
+  public void close() {
+    synchronized (operation.workspace()) {
+      boundsMemory.close();
+    }
+  }
+}

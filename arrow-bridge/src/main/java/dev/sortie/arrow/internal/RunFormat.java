@@ -1,0 +1,56 @@
+package dev.sortie.arrow.internal;
+
+import dev.sortie.arrow.internal.SortedRun.Piece;
+
+/** Cuts sorted runs into blocks so small that a merge's round has room for several from each. */
+final class RunFormat {
+  private static final int MAX_FAN_IN = 64;
+
+  /** With fewer blocks from each run in a round, too many are loaded twice. */
+  private static final int BLOCKS_PER_RUN = 4;
+
+  private static final long MAX_ROUND_BYTES = 32 << 20;
+  private static final long MIN_BLOCK_BYTES = 32 << 10;
+
+  /** What narrow rows count as, since their scratch is then larger than they are. */
+  private static final int MIN_ROW_BYTES = 32;
+
+  final Ordering ordering;
+  final BlockFormat rows;
+  final BlockFormat keys;
+  final long roundBytes;
+
+  private final BlockStore store;
+  private final long blockBytes;
+  private final int blockRows;
+  private long largestBlockBytes = 1;
+
+  RunFormat(Operation operation, Ordering ordering, BlockFormat rows, long safeTableBytes) {
+    this.ordering = ordering;
+    this.rows = rows;
+    store = operation.store();
+    keys = new BlockFormat(ordering.keyTypes());
+    roundBytes = Math.min(MAX_ROUND_BYTES, safeTableBytes);
+    blockBytes = Math.max(MIN_BLOCK_BYTES, roundBytes / (MAX_FAN_IN * BLOCKS_PER_RUN));
+    blockRows = (int) Math.min(operation.maxRunRows(), blockBytes / MIN_ROW_BYTES);
+  }
+
+  void append(SortedRun run, BatchView sorted) {
+    while (sorted.rows() > 0) {
+      BatchView head = sorted.head(blockRows, blockBytes);
+      BatchView last = head.slice(head.to() - 1, head.to()).keys(ordering);
+      largestBlockBytes =
+          Math.max(largestBlockBytes, Math.max(head.bytes(), (long) MIN_ROW_BYTES * head.rows()));
+      run.pieces.add(
+          new Piece(
+              store.put(rows.encode(head, Tag.NONE), rows),
+              store.put(keys.encode(last, Tag.NONE), keys)));
+      sorted = sorted.after(head);
+    }
+  }
+
+  /** How many of the runs written so far can be merged at once. */
+  int fanIn() {
+    return (int) Math.max(2, Math.min(MAX_FAN_IN, roundBytes / BLOCKS_PER_RUN / largestBlockBytes));
+  }
+}

@@ -1,0 +1,186 @@
+package dev.sortie.arrow.internal;
+
+import dev.sortie.arrow.internal.SlabPool.Slab;
+import dev.sortie.kernels.internal.Backend;
+import dev.sortie.kernels.internal.DeviceException;
+import dev.sortie.kernels.internal.Scratch;
+import dev.sortie.kernels.internal.Session;
+import dev.sortie.kernels.internal.Table;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads blocks into the task's slab and has a back end reorder them. It decides how large a run may
+ * be, which back end gets it, and what follows a GPU's failure.
+ */
+final class RunProcessor {
+  /** Below this many rows, a GPU call's fixed cost is more than the CPU needs for the work. */
+  private static final int MIN_GPU_ROWS = 16 << 10;
+
+  /** Smaller copies gain less from pinned memory than pinning a slab costs. */
+  private static final long MIN_PINNED_BYTES = 1 << 20;
+
+  /** A device that cannot spare this much is not worth another split. */
+  private static final long MIN_SPLIT_BYTES = 4 << 20;
+
+  private final Operation operation;
+  private final Engine engine;
+  private final BlockFormat format;
+  private final long hostLimit;
+  private @Nullable Backend gpu;
+  private long deviceLimit;
+
+  /** One call to a back end. */
+  interface Step {
+    void run(Session session, Table table, Scratch scratch);
+  }
+
+  /** The rows in their new order, in the slab. */
+  record Result(Table table, boolean onGpu, long nanos) {}
+
+  RunProcessor(Operation operation, BlockFormat format) {
+    this.operation = operation;
+    this.format = format;
+    engine = operation.workspace().engine;
+    hostLimit = engine.slabShare();
+    if (operation.backend() != BackendChoice.CPU) {
+      Cards.Pick pick = operation.workspace().pickCard();
+      gpu = pick.gpu();
+      if (gpu != null) {
+        deviceLimit = gpu.deviceMemory().budget();
+      } else if (operation.backend() == BackendChoice.GPU) {
+        throw new GpuRequiredException("there is no usable GPU: " + pick.reason(), null);
+      }
+    }
+  }
+
+  /** The most that a table should hold, even with the worst scratch for its size. */
+  long safeTableBytes() {
+    return (gpu == null ? hostLimit : Math.min(hostLimit, deviceLimit)) / 2;
+  }
+
+  boolean fits(TableSize size) {
+    return size.rows() <= Table.MAX_ROWS
+        && hostBytes(size) <= hostLimit
+        && deviceBytes(size) <= deviceLimit;
+  }
+
+  /** Says which budget would have let one run hold all of this. */
+  void reportLimits(TableSize size) {
+    if (size.rows() > Table.MAX_ROWS || hostLimit == Engine.MAX_SLAB_BYTES) {
+      return;
+    }
+    if (hostBytes(size) > hostLimit) {
+      engine.notices.hostBudgetLimitsRuns(
+          engine.hostBudgetFor(Math.min(hostBytes(size), Engine.MAX_SLAB_BYTES)));
+    }
+    if (gpu != null && deviceBytes(size) > gpu.deviceMemory().budget()) {
+      engine.notices.deviceBudgetLimitsRuns(deviceBytes(size));
+    }
+  }
+
+  /** Leaves room for the CPU's scratch too, so that any run can fall back. */
+  private long hostBytes(TableSize size) {
+    long scratch = scratchBytes(engine.cpu, size);
+    return scratchOffset(size)
+        + (gpu == null ? scratch : Math.max(scratch, scratchBytes(gpu, size)));
+  }
+
+  private static long scratchOffset(TableSize size) {
+    return (size.laidOutBytes() + 63) & -64;
+  }
+
+  private static long scratchBytes(Backend backend, TableSize size) {
+    return backend.hostScratchBytes((int) size.rows(), size.largestColumnBytes());
+  }
+
+  private long deviceBytes(TableSize size) {
+    return gpu == null
+        ? 0
+        : gpu.deviceBytes((int) size.rows(), format.types().size(), size.arrowBytes());
+  }
+
+  /**
+   * Runs a step over the blocks' rows. The caller holds the workspace's lock.
+   *
+   * @param spent the blocks to free once they cannot be needed for another try
+   * @param divisible whether the caller could come back with fewer blocks
+   * @return null if it should, because {@link #fits} has become stricter
+   */
+  @Nullable Result process(
+      List<StoredBlock> blocks, Collection<StoredBlock> spent, boolean divisible, Step step) {
+    TableSize size = TableSize.of(format, blocks);
+    long hostBytes = hostBytes(size);
+    Slab slab = operation.workspace().claim(hostBytes);
+    Scratch scratch =
+        new Scratch(slab.address + scratchOffset(size), hostBytes - scratchOffset(size));
+    Statistics statistics = operation.statistics();
+    statistics.peakNativeBytes = Math.max(statistics.peakNativeBytes, hostBytes);
+
+    Backend card = gpu;
+    boolean required = operation.backend() == BackendChoice.GPU;
+    if (card != null && (required || (size.rows() >= MIN_GPU_ROWS && fits(size)))) {
+      try {
+        if (size.arrowBytes() >= MIN_PINNED_BYTES) {
+          slab.pin(card);
+        }
+        Result result = run(card, load(blocks, size, slab), scratch, step);
+        spent.forEach(operation.store()::free);
+        return result;
+      } catch (DeviceException e) {
+        if (splitsAfter(e, card, divisible ? deviceBytes(size) : 0)) {
+          return null;
+        }
+      }
+    }
+    Table table = load(blocks, size, slab);
+    spent.forEach(operation.store()::free);
+    return run(engine.cpu, table, scratch, step);
+  }
+
+  /** Returns whether to try a smaller run on the GPU, rather than this one on the CPU. */
+  private boolean splitsAfter(DeviceException fault, Backend card, long divisibleBytes) {
+    operation.statistics().gpuFaults++;
+    String cause = String.valueOf(fault.getMessage());
+    boolean outOfMemory = fault.kind() == DeviceException.Kind.OUT_OF_MEMORY;
+    if (outOfMemory && divisibleBytes >= MIN_SPLIT_BYTES) {
+      engine.notices.deviceOutOfMemory(cause);
+      deviceLimit = divisibleBytes / 2;
+      return true;
+    }
+    if (!outOfMemory) {
+      engine.cards.markBroken(card, cause);
+    }
+    if (operation.backend() == BackendChoice.GPU) {
+      throw new GpuRequiredException("the GPU failed: " + cause, fault);
+    }
+    if (outOfMemory) {
+      engine.notices.deviceOutOfMemory(cause);
+    } else {
+      engine.notices.deviceLost(cause);
+    }
+    gpu = null;
+    return false;
+  }
+
+  private Table load(List<StoredBlock> blocks, TableSize size, Slab slab) {
+    TableBuilder table = new TableBuilder(size, slab.address);
+    blocks.forEach(block -> format.decode(operation.store().read(block), table));
+    return table.build();
+  }
+
+  private Result run(Backend backend, Table table, Scratch scratch, Step step) {
+    Session session = operation.workspace().session(backend);
+    Session.DeviceUse before = session.deviceUse();
+    long start = System.nanoTime();
+    step.run(session, table, scratch);
+    long nanos = System.nanoTime() - start;
+    Session.DeviceUse after = session.deviceUse();
+    Statistics statistics = operation.statistics();
+    statistics.waitNanos += after.waitNanos() - before.waitNanos();
+    statistics.copyNanos += after.copyNanos() - before.copyNanos();
+    statistics.peakDeviceBytes = Math.max(statistics.peakDeviceBytes, after.peakBytes());
+    return new Result(table, backend != engine.cpu, nanos);
+  }
+}

@@ -1,0 +1,30 @@
+package dev.sortie.arrow.internal;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+
+/** What a {@link BlockStore} needs from the task that it works for. */
+public interface TaskServices {
+
+  /**
+   * Asks for leave to hold more of the heap. The store may be told to spill meanwhile.
+   *
+   * @return the bytes granted, which may be fewer
+   */
+  long acquireHeap(long bytes);
+
+  void releaseHeap(long bytes);
+
+  /** Names a new file on local disk. */
+  Path newSpillFile();
+
+  /** Adds compression and encryption. */
+  OutputStream wrap(OutputStream stored) throws IOException;
+
+  InputStream unwrap(InputStream stored) throws IOException;
+
+  /** Throws if the task should stop. */
+  void checkCancelled();
+}

@@ -1,0 +1,96 @@
+package dev.sortie.arrow.internal;
+
+import dev.sortie.arrow.internal.SlabPool.Slab;
+import dev.sortie.kernels.internal.Backend;
+import dev.sortie.kernels.internal.Session;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's slab and sessions. The task's operators take turns: one that needs the slab makes the
+ * present tenant move its rows to blocks. So a task with any number of sorts holds one slab, and
+ * never waits for host memory. Operators lock the workspace, since a task may have several threads.
+ */
+public final class Workspace implements AutoCloseable {
+  final Engine engine;
+
+  private final List<Integer> assignedCards;
+  private final long turn;
+  private final Map<Backend, Session> sessions = new IdentityHashMap<>();
+  private @Nullable Slab slab;
+  private @Nullable Tenant tenant;
+  private boolean closed;
+
+  /** An operator whose rows are in the slab. */
+  interface Tenant {
+    /** Moves out whatever it still needs. */
+    void vacate();
+  }
+
+  Workspace(Engine engine, List<Integer> assignedCards, long turn) {
+    this.engine = engine;
+    this.assignedCards = assignedCards;
+    this.turn = turn;
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  Cards.Pick pickCard() {
+    return engine.cards.pick(assignedCards, turn);
+  }
+
+  Session session(Backend backend) {
+    return sessions.computeIfAbsent(backend, Backend::openSession);
+  }
+
+  /** The slab is the caller's while it holds the lock, and after that if it calls {@link #stay}. */
+  Slab claim(long bytes) {
+    if (closed) {
+      throw new IllegalStateException("The task has ended");
+    }
+    Tenant leaving = tenant;
+    tenant = null;
+    if (leaving != null) {
+      leaving.vacate();
+    }
+    if (slab == null || slab.bytes < bytes) {
+      returnSlab();
+      slab = engine.slabs.take(bytes, engine.slabShare());
+    }
+    return slab;
+  }
+
+  void stay(Tenant newTenant) {
+    tenant = newTenant;
+  }
+
+  void leave(Tenant leaving) {
+    if (tenant == leaving) {
+      tenant = null;
+    }
+  }
+
+  private void returnSlab() {
+    if (slab != null) {
+      engine.slabs.give(slab, engine.slabShare());
+      slab = null;
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      try {
+        sessions.values().forEach(Session::close);
+      } finally {
+        returnSlab();
+        engine.workspaceClosed();
+      }
+    }
+  }
+}
