@@ -28,6 +28,23 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <!-- Prefers the stub of Spark's Exchange, and writes no class for it. -->
+              <compilerArgs combine.children="append">
+                <arg>-sourcepath</arg>
+                <arg>${project.basedir}/src/stubs/java</arg>
+                <arg>-implicit:none</arg>
+                <arg>-Xprefer:source</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>

@@ -1,0 +1,23 @@
+package dev.sortie;
+
+import dev.sortie.internal.plan.Planner;
+import org.apache.spark.sql.SparkSessionExtensions;
+import scala.runtime.AbstractFunction1;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Sortie's planner rules. {@link SortiePlugin} adds this class to {@code spark.sql.extensions};
+ * name it there yourself only where {@code spark.plugins} cannot be set.
+ */
+public final class SortieExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
+  /** Spark calls this. */
+  public SortieExtensions() {}
+
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions extensions) {
+    Planner planner = new Planner();
+    extensions.injectQueryStagePrepRule(session -> planner.beforeStages());
+    extensions.injectColumnar(session -> planner);
+    return BoxedUnit.UNIT;
+  }
+}

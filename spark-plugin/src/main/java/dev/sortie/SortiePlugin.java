@@ -1,0 +1,23 @@
+package dev.sortie;
+
+import dev.sortie.internal.DriverStart;
+import dev.sortie.internal.ExecutorStart;
+import org.apache.spark.api.plugin.DriverPlugin;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.SparkPlugin;
+
+/** Turns Sortie on: {@code --conf spark.plugins=dev.sortie.SortiePlugin}. */
+public final class SortiePlugin implements SparkPlugin {
+  /** Spark calls this. */
+  public SortiePlugin() {}
+
+  @Override
+  public DriverPlugin driverPlugin() {
+    return new DriverStart();
+  }
+
+  @Override
+  public ExecutorPlugin executorPlugin() {
+    return new ExecutorStart();
+  }
+}

@@ -1,0 +1,31 @@
+package dev.sortie.internal;
+
+import dev.sortie.internal.task.ExecutorState;
+import java.util.Map;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the back end beside the executor's own start, so that the first query need not. */
+public final class ExecutorStart implements ExecutorPlugin {
+  private @Nullable Thread starter;
+
+  @Override
+  public void init(PluginContext context, Map<String, String> fromDriver) {
+    starter = new Thread(ExecutorState.start(context.resources())::announce, "sortie-start");
+    starter.setDaemon(true);
+    starter.start();
+  }
+
+  @Override
+  public void shutdown() {
+    try {
+      if (starter != null) {
+        starter.join();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    ExecutorState.stop();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.internal.Scala;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.InputAdapter;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnaryExecNode;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Copies a scan of columnar files, with its filters and projections, to read only sort keys. */
+final class KeyScan {
+  private KeyScan() {}
+
+  /** Empty if the plan is of another kind, or reads nothing else anyway. */
+  static Optional<SparkPlan> pruned(SparkPlan plan, AttributeSet keys) {
+    return prune(plan, keys).map(copy -> copy.supportsColumnar() ? copy : Inputs.withCodegen(copy));
+  }
+
+  private static Optional<SparkPlan> prune(SparkPlan plan, AttributeSet needed) {
+    if (plan instanceof WholeStageCodegenExec
+        || plan instanceof InputAdapter
+        || plan instanceof ColumnarToRowExec) {
+      return prune(((UnaryExecNode) plan).child(), needed);
+    }
+    if (plan instanceof FilterExec filter) {
+      return prune(filter.child(), needed.$plus$plus(filter.references()))
+          .map(child -> new FilterExec(filter.condition(), Inputs.asRows(child)));
+    }
+    if (plan instanceof ProjectExec project) {
+      List<NamedExpression> kept =
+          Scala.list(project.projectList()).stream().filter(needed::contains).toList();
+      return prune(project.child(), references(kept))
+          .map(child -> new ProjectExec(Scala.seq(kept), Inputs.asRows(child)));
+    }
+    // Which rows a text format finds malformed depends on the columns that it reads.
+    return plan instanceof FileSourceScanExec scan && scan.supportsColumnar()
+        ? pruneScan(scan, needed.$plus$plus(references(Scala.list(scan.dataFilters()))))
+        : Optional.empty();
+  }
+
+  private static AttributeSet references(List<?> expressions) {
+    return AttributeSet.apply(Scala.seq(expressions.stream().map(Expression.class::cast).toList()));
+  }
+
+  /** A scan's output is the fields of its schema, and then columns that are constant in a file. */
+  private static Optional<SparkPlan> pruneScan(FileSourceScanExec scan, AttributeSet needed) {
+    StructField[] fields = scan.requiredSchema().fields();
+    List<Attribute> output = Scala.list(scan.output());
+    List<StructField> keptFields = new ArrayList<>();
+    List<Attribute> keptOutput = new ArrayList<>();
+    for (int i = 0; i < output.size(); i++) {
+      if (i >= fields.length || needed.contains(output.get(i))) {
+        keptOutput.add(output.get(i));
+        if (i < fields.length) {
+          keptFields.add(fields[i]);
+        }
+      }
+    }
+    if (keptFields.size() == fields.length) {
+      return Optional.empty();
+    }
+    // The constructor differs between Spark's versions.
+    Object[] arguments = new Object[scan.productArity()];
+    for (int i = 0; i < arguments.length; i++) {
+      arguments[i] =
+          switch (scan.productElementName(i)) {
+            case "output" -> Scala.seq(keptOutput);
+            case "requiredSchema" -> new StructType(keptFields.toArray(StructField[]::new));
+            default -> scan.productElement(i);
+          };
+    }
+    return Optional.of(scan.makeCopy(arguments));
+  }
+}

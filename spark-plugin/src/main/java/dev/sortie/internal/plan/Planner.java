@@ -1,0 +1,144 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.internal.Log;
+import dev.sortie.internal.Scala;
+import dev.sortie.internal.Setting;
+import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.shuffle.BlockShuffle;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.ColumnarRule;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * Puts Sortie's operators in place of Spark's, one for one.
+ *
+ * <p>Adaptive execution needs the exchanges before it cuts the plan into stages. The sorts wait for
+ * the columnar rule, the last before code generation, since Spark's other rules look for its own.
+ */
+public final class Planner extends ColumnarRule {
+  private final Log log = new Log();
+
+  public Rule<SparkPlan> beforeStages() {
+    return rule("SortieExchanges", plan -> replaceExchanges(plan, false));
+  }
+
+  @Override
+  public Rule<SparkPlan> preColumnarTransitions() {
+    return rule("SortieOperators", plan -> replaceSorts(replaceExchanges(plan, false)));
+  }
+
+  @Override
+  public Rule<SparkPlan> postColumnarTransitions() {
+    return rule("SortieColumnarInput", Planner::readColumnsDirectly);
+  }
+
+  private static Rule<SparkPlan> rule(String name, UnaryOperator<SparkPlan> rewrite) {
+    return new Rule<>() {
+      @Override
+      public String ruleName() {
+        return name;
+      }
+
+      @Override
+      public SparkPlan apply(SparkPlan plan) {
+        return Setting.ENABLED.in(SQLConf.get()).orElse(true) ? rewrite.apply(plan) : plan;
+      }
+    };
+  }
+
+  private SparkPlan replaceExchanges(SparkPlan plan, boolean feedsSort) {
+    boolean childFeedsSort =
+        (plan instanceof SortExec && refusal(plan).isEmpty())
+            || (plan instanceof ProjectExec && feedsSort);
+    SparkPlan node = mapChildren(plan, child -> replaceExchanges(child, childFeedsSort));
+    if (!(node instanceof ShuffleExchangeExec exchange)) {
+      return node;
+    }
+    Partitioning partitioning = exchange.outputPartitioning();
+    boolean wanted =
+        partitioning instanceof RangePartitioning
+            || (feedsSort
+                && (partitioning instanceof HashPartitioning
+                    || partitioning instanceof SinglePartition$));
+    if (!wanted) {
+      return node;
+    }
+    Optional<String> refusal = refusal(exchange);
+    refusal.ifPresent(why -> log.warnOnce(why, "Sortie leaves an exchange to Spark: " + why));
+    return refusal.isPresent() ? node : inPlaceOf(node, new SortieExchangeExec(exchange));
+  }
+
+  private SparkPlan replaceSorts(SparkPlan plan) {
+    SparkPlan node = mapChildren(plan, this::replaceSorts);
+    if (!(node instanceof SortExec || node instanceof TakeOrderedAndProjectExec)) {
+      return node;
+    }
+    Setting.Fallback fallback = Setting.ON_FALLBACK.in(SQLConf.get()).orElse(Setting.Fallback.LOG);
+    Optional<String> refusal = refusal(node);
+    if (refusal.isEmpty()) {
+      return inPlaceOf(
+          node,
+          node instanceof SortExec sort
+              ? new SortieSortExec(sort)
+              : new SortieTopKExec((TakeOrderedAndProjectExec) node));
+    }
+    if (fallback == Setting.Fallback.FAIL) {
+      throw new UnsupportedOperationException(
+          Setting.ON_FALLBACK.key()
+              + " is fail, and a sort would be left to Spark: "
+              + refusal.get());
+    }
+    log.warnOnce("sort: " + refusal.get(), "Sortie leaves a sort to Spark: " + refusal.get());
+    return node;
+  }
+
+  /** Says why one of Spark's sorts, top-ks or exchanges cannot be replaced, if it cannot. */
+  static Optional<String> refusal(SparkPlan stock) {
+    if (stock instanceof SortExec sort) {
+      return RowLayout.refusal(Scala.list(sort.sortOrder()));
+    }
+    Optional<String> keys = Optional.empty();
+    if (stock instanceof TakeOrderedAndProjectExec top) {
+      keys = RowLayout.refusal(Scala.list(top.sortOrder()));
+    } else if (stock.outputPartitioning() instanceof RangePartitioning range) {
+      keys = RowLayout.refusal(Scala.list(range.ordering()));
+    }
+    return keys.or(() -> BlockShuffle.refusal(SQLConf.get()));
+  }
+
+  private static SparkPlan readColumnsDirectly(SparkPlan plan) {
+    return mapChildren(
+        plan,
+        child ->
+            readColumnsDirectly(
+                plan instanceof StandIn && child instanceof ColumnarToRowExec toRows
+                    ? toRows.child()
+                    : child));
+  }
+
+  private static SparkPlan mapChildren(SparkPlan plan, UnaryOperator<SparkPlan> rewrite) {
+    List<SparkPlan> children = Scala.list(plan.children());
+    return children.isEmpty()
+        ? plan
+        : plan.withNewChildren(Scala.seq(children.stream().map(rewrite).toList()));
+  }
+
+  /** The tags hold the link to the logical plan, which adaptive execution replans by. */
+  private static SparkPlan inPlaceOf(SparkPlan stock, SparkPlan ours) {
+    ours.copyTagsFrom(stock);
+    return ours;
+  }
+}

@@ -1,0 +1,196 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.internal.Scala;
+import dev.sortie.internal.shuffle.BlockShuffle;
+import dev.sortie.internal.shuffle.RangeSampler;
+import dev.sortie.internal.shuffle.Routing;
+import dev.sortie.internal.task.OperatorSetup;
+import java.util.List;
+import org.apache.spark.MapOutputStatistics;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.ShufflePartitionSpec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleOrigin;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.json4s.JValue;
+import scala.Option;
+import scala.Tuple2;
+import scala.collection.immutable.Map;
+import scala.concurrent.Future;
+
+/**
+ * Shuffles rows as blocks of columns. It does not sort, so it can be coalesced, split or reused.
+ */
+public final class SortieExchangeExec extends AdaptiveExchange implements StandIn {
+  private static final long serialVersionUID = 1L;
+
+  private final ShuffleExchangeExec stock;
+  private final Lazy<Map<String, SQLMetric>> metrics = new Lazy<>();
+  private final Lazy<RDD<?>> input = new Lazy<>();
+  private final Lazy<BlockShuffle> shuffle = new Lazy<>();
+  private final Lazy<Future<MapOutputStatistics>> mapStage = new Lazy<>();
+
+  SortieExchangeExec(ShuffleExchangeExec stock) {
+    this.stock = stock;
+  }
+
+  private RDD<?> input() {
+    return input.get(() -> Inputs.of(child()));
+  }
+
+  private BlockShuffle shuffle() {
+    return shuffle.get(
+        () -> {
+          OperatorSetup setup = OperatorSetup.of(conf(), metrics());
+          Routing routing = routing();
+          SQLMetric partitions = setup.metric("numPartitions");
+          partitions.set(routing.partitions());
+          SQLMetrics.postDriverMetricUpdates(
+              sparkContext(),
+              sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
+              Scala.seq(List.of(partitions)));
+          return new BlockShuffle(input(), routing, setup);
+        });
+  }
+
+  private Routing routing() {
+    List<Attribute> columns = Scala.list(output());
+    if (outputPartitioning() instanceof HashPartitioning hash) {
+      return Routing.hash(columns, hash);
+    }
+    if (!(outputPartitioning() instanceof RangePartitioning range)) {
+      return Routing.single(columns);
+    }
+    RangeSampler sampler = new RangeSampler(Scala.list(range.ordering()));
+    if (range.numPartitions() == 1) {
+      return sampler.routing(columns, List.of());
+    }
+    SparkPlan keys = KeyScan.pruned(child(), range.references()).orElse(child());
+    return sampler.routing(
+        columns,
+        sampler.bounds(
+            keys == child() ? input() : Inputs.of(keys),
+            Scala.list(keys.output()),
+            range.numPartitions(),
+            conf().rangeExchangeSampleSizePerPartition()));
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    return shuffle().read();
+  }
+
+  @Override
+  public RDD<?> getShuffleRDD(ShufflePartitionSpec[] partitions) {
+    return shuffle().read(partitions);
+  }
+
+  @Override
+  @SuppressWarnings("NullAway") // Spark's sign for a stage with no tasks is a null result.
+  public Future<MapOutputStatistics> mapOutputStatisticsFuture() {
+    return mapStage.get(
+        () ->
+            numMappers() == 0
+                ? Future.successful(null)
+                : sparkContext().submitMapStage(shuffle().dependency()));
+  }
+
+  @Override
+  public int numMappers() {
+    return input().getNumPartitions();
+  }
+
+  @Override
+  public int numPartitions() {
+    return shuffle().dependency().partitioner().numPartitions();
+  }
+
+  @Override
+  public int shuffleId() {
+    return shuffle().dependency().shuffleId();
+  }
+
+  @Override
+  public Map<String, SQLMetric> metrics() {
+    return metrics.get(() -> OperatorSetup.withMetrics(sparkContext(), stock.metrics()));
+  }
+
+  /** The map tasks fill the stock node's metrics with the rows and bytes that it would count. */
+  @Override
+  public Statistics runtimeStatistics() {
+    return stock.runtimeStatistics();
+  }
+
+  /** Equal to that of Spark's exchange of the same rows, so that either can stand for both. */
+  @Override
+  public SparkPlan doCanonicalize() {
+    SparkPlan rows = Inputs.asRows(child());
+    return (rows == child() ? stock : stock.withNewChildInternal(Inputs.withCodegen(rows)))
+        .canonicalized();
+  }
+
+  @Override
+  public SparkPlan stock() {
+    return stock;
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    return stock.outputPartitioning();
+  }
+
+  @Override
+  public ShuffleOrigin shuffleOrigin() {
+    return stock.shuffleOrigin();
+  }
+
+  @Override
+  public Option<Object> advisoryPartitionSize() {
+    return stock.advisoryPartitionSize();
+  }
+
+  @Override
+  public SparkPlan withNewChildInternal(SparkPlan child) {
+    return new SortieExchangeExec(stock.withNewChildInternal(child));
+  }
+
+  @Override
+  public SparkPlan makeCopy(Object[] arguments) {
+    return withTagsOfThis(stock.makeCopy(arguments));
+  }
+
+  @Override
+  public SparkPlan clone() {
+    return withTagsOfThis(stock.clone());
+  }
+
+  private SparkPlan withTagsOfThis(SparkPlan stockCopy) {
+    SparkPlan copy = new SortieExchangeExec((ShuffleExchangeExec) stockCopy);
+    copy.copyTagsFrom(this);
+    return copy;
+  }
+
+  @Override
+  public scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
+    return stock.jsonFields();
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return standsInForTheSameAs(other);
+  }
+
+  @Override
+  public int hashCode() {
+    return stock.hashCode();
+  }
+}

@@ -1,0 +1,106 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.internal.task.OperatorSetup;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.physical.Distribution;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnaryExecNode;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.json4s.JValue;
+import scala.Tuple2;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.List;
+import scala.collection.immutable.Map;
+import scala.collection.immutable.Seq;
+
+/** What Scala would generate for the sort and the top-k, were they case classes. */
+public abstract class SortieOperator extends SparkPlan implements StandIn {
+  private static final long serialVersionUID = 1L;
+
+  private final Lazy<Map<String, SQLMetric>> metrics = new Lazy<>();
+
+  abstract SortieOperator standInFor(SparkPlan stock);
+
+  /** Those of the stock node's metrics that this one fills too. */
+  abstract Map<String, SQLMetric> stockMetrics();
+
+  OperatorSetup setup() {
+    return OperatorSetup.of(conf(), metrics());
+  }
+
+  @Override
+  public Map<String, SQLMetric> metrics() {
+    return metrics.get(() -> OperatorSetup.withMetrics(sparkContext(), stockMetrics()));
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return stock().output();
+  }
+
+  @Override
+  public Seq<SortOrder> outputOrdering() {
+    return stock().outputOrdering();
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    return stock().outputPartitioning();
+  }
+
+  @Override
+  public Seq<Distribution> requiredChildDistribution() {
+    return stock().requiredChildDistribution();
+  }
+
+  @Override
+  public Seq<SparkPlan> children() {
+    return stock().children();
+  }
+
+  @Override
+  public SparkPlan withNewChildInternal(SparkPlan child) {
+    return standInFor(((UnaryExecNode) stock()).withNewChildInternal(child));
+  }
+
+  @Override
+  public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
+    return withNewChildInternal(children.head());
+  }
+
+  @Override
+  public SparkPlan makeCopy(Object[] arguments) {
+    SparkPlan copy = standInFor(stock().makeCopy(arguments));
+    copy.copyTagsFrom(this);
+    return copy;
+  }
+
+  @Override
+  public SparkPlan clone() {
+    SparkPlan copy = standInFor(stock().clone());
+    copy.copyTagsFrom(this);
+    return copy;
+  }
+
+  @Override
+  public List<Tuple2<String, JValue>> jsonFields() {
+    return stock().jsonFields();
+  }
+
+  @Override
+  public String verboseStringWithOperatorId() {
+    return StandIn.super.verboseStringWithOperatorId();
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return standsInForTheSameAs(other);
+  }
+
+  @Override
+  public int hashCode() {
+    return stock().hashCode();
+  }
+}

@@ -1,0 +1,60 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.arrow.internal.Sorter;
+import dev.sortie.internal.Scala;
+import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.task.SortSpec;
+import dev.sortie.internal.task.SortedPartitions;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Map;
+import scala.collection.immutable.Map$;
+
+/** Sorts each partition. */
+public final class SortieSortExec extends SortieOperator {
+  private static final long serialVersionUID = 1L;
+
+  private final SortExec stock;
+  private @Nullable SortedPartitions sort;
+
+  SortieSortExec(SortExec stock) {
+    this.stock = stock;
+  }
+
+  @Override
+  public SparkPlan stock() {
+    return stock;
+  }
+
+  @Override
+  SortieOperator standInFor(SparkPlan other) {
+    return new SortieSortExec((SortExec) other);
+  }
+
+  @Override
+  Map<String, SQLMetric> stockMetrics() {
+    return Map$.MODULE$.empty();
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    RowLayout layout = new RowLayout(Scala.list(output()), Scala.list(stock.sortOrder()), 1);
+    SortedPartitions created =
+        new SortedPartitions(new SortSpec(layout, setup(), Sorter.NO_LIMIT, false));
+    sort = created;
+    return Inputs.sorted(Inputs.of(child()), created);
+  }
+
+  /** A merge join calls this, in a task, once it needs no more rows. */
+  @Override
+  public void cleanupResources() {
+    if (sort != null) {
+      sort.endEarly();
+    }
+    super.cleanupResources();
+  }
+}

@@ -1,0 +1,37 @@
+package dev.sortie.internal.plan;
+
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnaryExecNode;
+
+/**
+ * A plan node that takes the place of one of Spark's. It keeps that node, and borrows its
+ * arguments, output, order and distribution, so that the planner cannot tell them apart.
+ */
+public interface StandIn extends UnaryExecNode, scala.Product {
+  /** The node that this replaces, over the same child. */
+  SparkPlan stock();
+
+  @Override
+  default SparkPlan child() {
+    return ((UnaryExecNode) stock()).child();
+  }
+
+  @Override
+  default int productArity() {
+    return stock().productArity();
+  }
+
+  @Override
+  default Object productElement(int index) {
+    return stock().productElement(index);
+  }
+
+  @Override
+  default boolean canEqual(Object other) {
+    return getClass().isInstance(other);
+  }
+
+  default boolean standsInForTheSameAs(Object other) {
+    return canEqual(other) && stock().equals(((StandIn) other).stock());
+  }
+}

@@ -1,0 +1,203 @@
+package dev.sortie.internal.rows;
+
+import dev.sortie.arrow.internal.Batch;
+import dev.sortie.arrow.internal.BatchView;
+import dev.sortie.arrow.internal.ColumnType;
+import dev.sortie.internal.Scala;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+
+/** Turns Spark's rows, or its columnar batches, into Arrow batches of a {@link RowLayout}. */
+public final class BatchLoader implements AutoCloseable {
+  private final RowLayout layout;
+  private final Consumer<BatchView> sink;
+  private final Storage[] storages;
+  private final Batch batch;
+  private final RowBuffer inputRows;
+  private final @Nullable Keys keys;
+  private @Nullable UnsafeProjection toUnsafe;
+  private @Nullable Vectors vectors;
+  private int bufferedRows;
+
+  public BatchLoader(
+      RowLayout layout, int partition, BufferAllocator allocator, Consumer<BatchView> sink) {
+    this.layout = layout;
+    this.sink = sink;
+    storages = layout.payloadTypes().stream().map(Storage::of).toArray(Storage[]::new);
+    HiddenColumns hidden =
+        layout.hasHiddenColumns() ? new HiddenColumns(layout.hidden, partition) : null;
+    batch = new Batch(layout.ordering().columns(), allocator);
+    inputRows = new RowBuffer(storages.length, batch.capacity());
+    keys = hidden == null ? null : new Keys(hidden);
+  }
+
+  /** Takes an {@link InternalRow} or a {@link ColumnarBatch}, and keeps no hold on it. */
+  public void add(Object input) {
+    if (input instanceof ColumnarBatch columns) {
+      flush();
+      if (vectors == null) {
+        vectors = new Vectors();
+      }
+      vectors.add(columns);
+    } else {
+      addRow((InternalRow) input);
+    }
+  }
+
+  private void addRow(InternalRow row) {
+    inputRows.add(row instanceof UnsafeRow unsafe ? unsafe : toUnsafe().apply(row));
+    boolean keysFull = keys != null && keys.add(row);
+    if (++bufferedRows == batch.capacity() || inputRows.isFull() || keysFull) {
+      flush();
+    }
+  }
+
+  private UnsafeProjection toUnsafe() {
+    if (toUnsafe == null) {
+      toUnsafe = UnsafeProjection.create(Scala.<Expression>seq(layout.payload));
+    }
+    return toUnsafe;
+  }
+
+  /** Passes on the rows that still wait for a batch to fill. */
+  public void flush() {
+    if (bufferedRows > 0) {
+      for (int column = 0; column < storages.length; column++) {
+        inputRows.copyField(column, storages[column], batch, column);
+      }
+      inputRows.clear();
+      int rows = bufferedRows;
+      bufferedRows = 0;
+      emit(rows);
+    }
+  }
+
+  private void emit(int rows) {
+    if (keys != null) {
+      keys.copyToBatch();
+    }
+    sink.accept(batch.view(rows));
+  }
+
+  /** The first error that a key held back, if any did. */
+  public @Nullable Exception heldBackFailure() {
+    return keys == null ? null : keys.hidden.firstFailure();
+  }
+
+  @Override
+  public void close() {
+    batch.close();
+  }
+
+  /** The hidden columns. */
+  private final class Keys {
+    final HiddenColumns hidden;
+    final RowBuffer rows = new RowBuffer(layout.hidden.size(), batch.capacity());
+    final Storage[] keyStorages = new Storage[layout.hidden.size()];
+    final @Nullable KeyBytes[] encoders = new KeyBytes[layout.hidden.size()];
+
+    Keys(HiddenColumns hidden) {
+      this.hidden = hidden;
+      for (int i = 0; i < encoders.length; i++) {
+        DataType type = layout.hidden.get(i).expression().dataType();
+        keyStorages[i] = Storage.of(type);
+        encoders[i] = KeyBytes.areNeededFor(type) ? new KeyBytes(type) : null;
+      }
+    }
+
+    /** Returns whether the batch should end here. */
+    boolean add(InternalRow row) {
+      rows.add(hidden.evaluate(row));
+      return rows.isFull();
+    }
+
+    void copyToBatch() {
+      for (int i = 0; i < encoders.length; i++) {
+        KeyBytes encoder = encoders[i];
+        if (encoder != null) {
+          rows.encodeKey(i, encoder, batch, storages.length + i);
+        } else {
+          rows.copyField(i, keyStorages[i], batch, storages.length + i);
+        }
+      }
+      rows.clear();
+    }
+  }
+
+  /** Columnar input. Flat columns are copied directly, and the others go through a row. */
+  private final class Vectors {
+    final VectorCopier copier = new VectorCopier(batch);
+
+    /** Those of variable width come first, since they can cut a batch short. */
+    final List<Integer> flat =
+        IntStream.range(0, storages.length)
+            .filter(column -> VectorCopier.handles(storages[column]))
+            .boxed()
+            .sorted(Comparator.comparing(column -> storages[column].columnType != ColumnType.BYTES))
+            .toList();
+
+    final List<Integer> others =
+        IntStream.range(0, storages.length)
+            .filter(column -> !VectorCopier.handles(storages[column]))
+            .boxed()
+            .toList();
+    final RowBuffer otherRows = new RowBuffer(others.size(), batch.capacity());
+    final @Nullable UnsafeProjection toOthers =
+        others.isEmpty()
+            ? null
+            : UnsafeProjection.create(
+                Scala.<Expression>seq(others.stream().map(layout.payload::get).toList()));
+    final int maxColumnBytes;
+    int likelyRows = batch.capacity();
+
+    Vectors() {
+      long variable = flat.stream().filter(c -> storages[c].columnType == ColumnType.BYTES).count();
+      maxColumnBytes = (int) Math.max(1 << 10, 2L * Batch.TARGET_BYTES / (variable + 1));
+    }
+
+    void add(ColumnarBatch input) {
+      for (int from = 0; from < input.numRows(); ) {
+        int rows = Math.min(likelyRows, input.numRows() - from);
+        int asked = rows;
+        for (int column : flat) {
+          DataType type = layout.payload.get(column).dataType();
+          rows =
+              copier.copy(
+                  input.column(column), type, storages[column], from, rows, column, maxColumnBytes);
+        }
+        if (toOthers != null || keys != null) {
+          rows = copyThroughRows(input, from, rows);
+        }
+        likelyRows = Math.min(batch.capacity(), rows < asked ? rows : 2 * likelyRows);
+        from += rows;
+        emit(rows);
+      }
+    }
+
+    int copyThroughRows(ColumnarBatch input, int from, int count) {
+      int rows = 0;
+      for (boolean full = false; rows < count && !full; rows++) {
+        InternalRow row = input.getRow(from + rows);
+        if (toOthers != null) {
+          otherRows.add(toOthers.apply(row));
+        }
+        full = (keys != null && keys.add(row)) || otherRows.isFull();
+      }
+      for (int field = 0; field < others.size(); field++) {
+        otherRows.copyField(field, storages[others.get(field)], batch, others.get(field));
+      }
+      otherRows.clear();
+      return rows;
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.sortie.internal.shuffle;
+
+import dev.sortie.arrow.internal.BlockFormat;
+import dev.sortie.arrow.internal.Partitioner;
+import dev.sortie.arrow.internal.Statistics;
+import dev.sortie.internal.rows.BatchLoader;
+import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.task.OperatorSetup;
+import dev.sortie.internal.task.TaskScope;
+import org.apache.spark.sql.catalyst.InternalRow;
+import scala.Product2;
+import scala.Tuple2;
+import scala.collection.AbstractIterator;
+import scala.collection.Iterator;
+
+/** One map task's rows or columnar batches, as blocks keyed by their partitions. */
+final class MapOutput extends AbstractIterator<Product2<Object, InternalRow>> {
+  final StockSizes sizes;
+
+  private final Iterator<?> input;
+  private final TaskScope scope;
+  private final Partitioner partitioner;
+  private final BatchLoader loader;
+  private boolean inputEnded;
+
+  MapOutput(Routing routing, OperatorSetup setup, int source, Iterator<?> input) {
+    this.input = input;
+    RowLayout layout = routing.layout();
+    scope = new TaskScope(setup);
+    sizes = new StockSizes(layout.payloadTypes(), routing.partitions());
+    partitioner =
+        new Partitioner(
+            scope.operation(),
+            layout.ordering(),
+            layout.payloadTypes().size(),
+            routing.rule(scope.engine().allocator()),
+            source,
+            sizes);
+    scope.onClose(partitioner::close);
+    loader = scope.loader(layout, source, partitioner::add);
+  }
+
+  @Override
+  public boolean hasNext() {
+    if (!partitioner.hasBlock() && !inputEnded) {
+      Statistics statistics = scope.operation().statistics();
+      long start = System.nanoTime() - statistics.sortNanos;
+      load();
+      statistics.loadNanos += System.nanoTime() - statistics.sortNanos - start;
+    }
+    return partitioner.hasBlock();
+  }
+
+  private void load() {
+    while (!partitioner.hasBlock()) {
+      if (!input.hasNext()) {
+        loader.flush();
+        partitioner.finish();
+        inputEnded = true;
+        return;
+      }
+      loader.add(input.next());
+    }
+  }
+
+  @Override
+  public Product2<Object, InternalRow> next() {
+    byte[] block = partitioner.nextBlock();
+    return new Tuple2<>(BlockFormat.tag(block).partition(), BlockSerializer.wrap(block));
+  }
+
+  Statistics statistics() {
+    return scope.operation().statistics();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.sortie.internal.shuffle;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+
+/** Keys that were picked at random from so many rows. */
+record Sample(long rows, List<UnsafeRow> keys) {
+
+  byte[] toBytes() {
+    long size = 8 + keys.stream().mapToLong(key -> 4L + key.getSizeInBytes()).sum();
+    ByteBuffer out = ByteBuffer.allocate(Math.toIntExact(size)).putLong(rows);
+    keys.forEach(key -> out.putInt(key.getSizeInBytes()).put(key.getBytes()));
+    return out.array();
+  }
+
+  static Sample fromBytes(byte[] bytes, int fields) {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    Sample sample = new Sample(in.getLong(), new ArrayList<>());
+    while (in.hasRemaining()) {
+      byte[] row = new byte[in.getInt()];
+      in.get(row);
+      UnsafeRow key = new UnsafeRow(fields);
+      key.pointTo(row, row.length);
+      sample.keys.add(key);
+    }
+    return sample;
+  }
+}

@@ -1,0 +1,122 @@
+package dev.sortie.internal.task;
+
+import dev.sortie.arrow.internal.BackendChoice;
+import dev.sortie.arrow.internal.Engine;
+import dev.sortie.arrow.internal.Workspace;
+import dev.sortie.internal.Log;
+import dev.sortie.internal.Setting;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.resource.ResourceInformation;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+
+/** Sortie's part of one executor: its engine, and a workspace for each task that sorts. */
+public final class ExecutorState {
+  private static @Nullable ExecutorState current;
+
+  private final SparkEnv env;
+  private final Engine engine;
+  private final List<Integer> cards;
+  private final Map<Long, Workspace> workspaces = new ConcurrentHashMap<>();
+  private final AtomicBoolean announced = new AtomicBoolean();
+
+  private ExecutorState(SparkEnv env, Map<String, ResourceInformation> resources) {
+    this.env = env;
+    cards = cards(resources, List.of());
+    HostBudget host = HostBudget.of(env.conf(), Runtime.getRuntime().maxMemory());
+    long device = Setting.DEVICE_MEMORY.in(env.conf()).orElse(0L);
+    engine = new Engine(host.bytes(), device, host.taskSlots(), new LoggedNotices());
+  }
+
+  public static synchronized ExecutorState start(Map<String, ResourceInformation> resources) {
+    stop();
+    current = new ExecutorState(SparkEnv.get(), resources);
+    return current;
+  }
+
+  /** Starts one if Sortie was loaded as an extension alone, with no plugin to do so. */
+  public static synchronized ExecutorState get() {
+    return current != null && current.env == SparkEnv.get() ? current : start(Map.of());
+  }
+
+  public static synchronized void stop() {
+    if (current != null) {
+      current.engine.close();
+      current = null;
+    }
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  /** The back end that the start-up settings lead to, and why. */
+  public String describeBackend() {
+    BackendChoice choice = Setting.BACKEND.in(env.conf()).orElse(BackendChoice.AUTO);
+    String chosen = Setting.BACKEND.key() + " is " + choice.name().toLowerCase(Locale.ROOT);
+    if (choice == BackendChoice.CPU) {
+      return "CPU, because " + chosen;
+    }
+    Engine.GpuStatus gpu = engine.gpuStatus(cards, turn(0));
+    if (gpu.usable()) {
+      return gpu.text() + ", because it is usable and " + chosen;
+    }
+    return (choice == BackendChoice.GPU ? "none, because " + chosen + " and" : "CPU, because")
+        + " there is no usable GPU: "
+        + gpu.text();
+  }
+
+  /** Logs the back end, once. This starts the GPU, which takes a moment. */
+  public void announce() {
+    if (!announced.getAndSet(true)) {
+      Log.LOGGER.info("Sortie back end: {}", describeBackend());
+    }
+  }
+
+  Workspace workspace(TaskContext task) {
+    announce();
+    long id = task.taskAttemptId();
+    Workspace workspace = workspaces.get(id);
+    if (workspace != null) {
+      return workspace;
+    }
+    Workspace opened =
+        workspaces.computeIfAbsent(
+            id, unused -> engine.openWorkspace(cards(task.resourcesJMap(), cards), turn(id)));
+    task.addTaskCompletionListener(
+        (TaskCompletionListener)
+            ended -> {
+              workspaces.remove(id);
+              opened.close();
+            });
+    return opened;
+  }
+
+  /** Differs between the tasks of an executor, and between the executors of a host. */
+  private long turn(long task) {
+    return env.executorId().hashCode() + task;
+  }
+
+  private static List<Integer> cards(
+      Map<String, ResourceInformation> resources, List<Integer> otherwise) {
+    ResourceInformation gpus = resources.get("gpu");
+    if (gpus == null || gpus.addresses().length == 0) {
+      return otherwise;
+    }
+    try {
+      return Arrays.stream(gpus.addresses()).map(String::strip).map(Integer::valueOf).toList();
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(
+          "Sortie needs the addresses of Spark's gpu resource to be CUDA device numbers, but they are "
+              + Arrays.toString(gpus.addresses()),
+          e);
+    }
+  }
+}

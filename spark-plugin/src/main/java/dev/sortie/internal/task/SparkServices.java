@@ -1,0 +1,67 @@
+package dev.sortie.internal.task;
+
+import dev.sortie.arrow.internal.BlockStore;
+import dev.sortie.arrow.internal.Statistics;
+import dev.sortie.arrow.internal.TaskServices;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.UUID;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.memory.MemoryConsumer;
+import org.apache.spark.memory.MemoryMode;
+import org.apache.spark.storage.BlockId;
+import org.apache.spark.storage.TempLocalBlockId;
+
+/** Gives a block store Spark's execution memory, local directories, codec and encryption. */
+final class SparkServices extends MemoryConsumer implements TaskServices {
+  /** Spark chooses the codec by the kind of id alone. */
+  private static final BlockId SPILL = new TempLocalBlockId(new UUID(0, 0));
+
+  final BlockStore store;
+
+  private final TaskContext task;
+  private final SparkEnv env = SparkEnv.get();
+
+  SparkServices(TaskContext task, Statistics statistics) {
+    super(task.taskMemoryManager(), task.taskMemoryManager().pageSizeBytes(), MemoryMode.ON_HEAP);
+    this.task = task;
+    store = new BlockStore(this, statistics);
+  }
+
+  @Override
+  public long spill(long bytes, MemoryConsumer trigger) {
+    return store.spill(bytes);
+  }
+
+  @Override
+  public long acquireHeap(long bytes) {
+    return acquireMemory(bytes);
+  }
+
+  @Override
+  public void releaseHeap(long bytes) {
+    freeMemory(bytes);
+  }
+
+  @Override
+  public Path newSpillFile() {
+    return env.blockManager().diskBlockManager().createTempLocalBlock()._2().toPath();
+  }
+
+  @Override
+  public OutputStream wrap(OutputStream stored) {
+    return env.serializerManager().wrapStream(SPILL, stored);
+  }
+
+  @Override
+  public InputStream unwrap(InputStream stored) {
+    return env.serializerManager().wrapStream(SPILL, stored);
+  }
+
+  @Override
+  public void checkCancelled() {
+    task.killTaskIfInterrupted();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.sortie.internal.task;
+
+import dev.sortie.arrow.internal.BatchView;
+import dev.sortie.arrow.internal.Engine;
+import dev.sortie.arrow.internal.Operation;
+import dev.sortie.arrow.internal.Statistics;
+import dev.sortie.arrow.internal.Workspace;
+import dev.sortie.internal.rows.BatchLoader;
+import dev.sortie.internal.rows.RowLayout;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Consumer;
+import org.apache.spark.TaskContext;
+import org.apache.spark.executor.TaskMetrics;
+import org.apache.spark.util.TaskCompletionListener;
+
+/**
+ * One operator's work on one partition. It ends when it is closed or with the task, however that
+ * ends, and then frees what it holds and reports its metrics.
+ */
+public final class TaskScope implements AutoCloseable {
+  private final TaskContext task = TaskContext.get();
+  private final Deque<Runnable> cleanUps = new ConcurrentLinkedDeque<>();
+  private final Operation operation;
+
+  public TaskScope(OperatorSetup setup) {
+    Workspace workspace = ExecutorState.get().workspace(task);
+    Statistics statistics = new Statistics();
+    SparkServices services = new SparkServices(task, statistics);
+    operation =
+        new Operation(workspace, services.store, statistics, setup.backend(), setup.maxRunRows());
+    onClose(() -> report(statistics, setup));
+    onClose(services.store::close);
+    task.addTaskCompletionListener((TaskCompletionListener) ended -> close());
+  }
+
+  public Operation operation() {
+    return operation;
+  }
+
+  public Engine engine() {
+    return operation.workspace().engine();
+  }
+
+  public void checkCancelled() {
+    task.killTaskIfInterrupted();
+  }
+
+  public void onClose(Runnable cleanUp) {
+    cleanUps.push(cleanUp);
+  }
+
+  public BatchLoader loader(RowLayout layout, int partition, Consumer<BatchView> sink) {
+    BatchLoader loader = new BatchLoader(layout, partition, engine().allocator(), sink);
+    onClose(loader::close);
+    return loader;
+  }
+
+  private void report(Statistics statistics, OperatorSetup setup) {
+    for (Metric metric : Metric.values()) {
+      metric.record(statistics, setup.metric(metric.key));
+    }
+    TaskMetrics totals = task.taskMetrics();
+    totals.incPeakExecutionMemory(statistics.peakHeapBytes + statistics.peakNativeBytes);
+    totals.incMemoryBytesSpilled(statistics.spilledBytes);
+    totals.incDiskBytesSpilled(statistics.spilledDiskBytes);
+  }
+
+  @Override
+  public void close() {
+    for (Runnable cleanUp = cleanUps.poll(); cleanUp != null; cleanUp = cleanUps.poll()) {
+      cleanUp.run();
+    }
+  }
+}
