@@ -41,6 +41,19 @@ public final class Memory {
     UNSAFE.copyMemory(from, BYTES + index, null, to, bytes);
   }
 
+  /** Copies from any array of primitives, from the given byte of its elements. */
+  public static void copyFromArray(Object array, long byteOffset, long to, long bytes) {
+    UNSAFE.copyMemory(array, firstElement(array) + byteOffset, null, to, bytes);
+  }
+
+  public static void copyToArray(long from, Object array, long byteOffset, long bytes) {
+    UNSAFE.copyMemory(null, from, array, firstElement(array) + byteOffset, bytes);
+  }
+
+  private static long firstElement(Object array) {
+    return UNSAFE.arrayBaseOffset(array.getClass());
+  }
+
   public static void fill(long address, long bytes, byte value) {
     UNSAFE.setMemory(address, bytes, value);
   }

@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The library on the CPU. Segments and strides are worked on all cores, and the rest on one. */
 public final class CpuPrimitives implements Primitives {
-  private final JavaArrays arrays = new JavaArrays();
   private @Nullable Consumer<String> log;
 
   public CpuPrimitives() {}
@@ -43,12 +42,12 @@ public final class CpuPrimitives implements Primitives {
 
   @Override
   public void upload(Object array, long byteOffset, long to, long bytes) {
-    arrays.upload(array, byteOffset, to, bytes);
+    Memory.copyFromArray(array, byteOffset, to, bytes);
   }
 
   @Override
   public void download(long from, Object array, long byteOffset, long bytes) {
-    arrays.download(from, array, byteOffset, bytes);
+    Memory.copyToArray(from, array, byteOffset, bytes);
   }
 
   @Override
