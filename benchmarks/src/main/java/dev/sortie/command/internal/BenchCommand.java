@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "bench",
     sortOptions = false,
-    subcommands = MemoryCommand.class,
+    subcommands = {MemoryCommand.class, LongSortCommand.class},
     footer = "  kernels  Times the GPU kernels beside CUB; it needs nvcc and a GPU.",
     description =
         "Times the floor (the job with no sort), stock Spark, and Sortie on the CPU and the GPU, side by side.")
