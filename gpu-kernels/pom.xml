@@ -58,10 +58,16 @@
                 <javac srcdir="${project.build.sourceDirectory}" includes="${networks.package}/*.java"
                        destdir="${project.build.directory}/generator" includeantruntime="false"/>
                 <java classname="dev.sortie.kernels.internal.networks.NetworkGenerator"
-                      classpath="${project.build.directory}/generator" fork="true" failonerror="true">
+                      classpath="${project.build.directory}/generator" fork="true"
+                      resultproperty="networks.status" errorproperty="networks.error">
                   <arg file="${project.basedir}/src/main/resources/${networks.package}/sorting-networks.txt"/>
                   <arg file="${networks.output}"/>
                 </java>
+                <fail message="${networks.error}">
+                  <condition>
+                    <isfailure code="${networks.status}"/>
+                  </condition>
+                </fail>
               </target>
             </configuration>
           </execution>
