@@ -119,14 +119,16 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
-          <!-- For the tests of other modules, which control the stand-in and look for a GPU. -->
+          <!-- For the tests of other modules, which run examples, or need a GPU or the stand-in. -->
           <execution>
             <goals>
               <goal>test-jar</goal>
             </goals>
             <configuration>
               <includes>
+                <include>**/DocExample.class</include>
                 <include>**/cuda/Gpu.class</include>
+                <include>**/cuda/OnStandIn.class</include>
                 <include>**/cuda/StandIn.class</include>
                 <include>**/cuda/StandIn$*.class</include>
               </includes>

@@ -1,15 +1,15 @@
 #!/usr/bin/env bash
 # Compiles the CUDA sources for the Maven build, unless they have not changed.
 #
-# usage: compile.sh kernels|stand-in SETTING
+# usage: compile.sh kernels|stand-in|peer SETTING
 # SETTING is that of -Dsortie.cuda: all, off, or one architecture such as 90.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 readonly part=$1 setting=$2
 readonly resources=target/classes/dev/sortie/kernels/internal/cuda
-readonly includes=(-Isrc/main/cuda)
-readonly sources=(src/main/cuda/*)
+readonly includes=(-Isrc/main/cuda -Itarget/generated-sources/networks/cuda)
+readonly sources=(src/main/cuda/* target/generated-sources/networks/cuda/*)
 
 case $setting in
   all)
@@ -55,12 +55,17 @@ elif [[ $part == kernels ]]; then
   version=$("$nvcc" --version | sed -n 's/.*release \([0-9]*\)\..*/\1/p')
   fatbin=target/cuda/kernels-$setting.fatbin
   build "$fatbin" "$version $(digest "${sources[@]}")" \
-    "$nvcc" -std=c++17 -fatbin -Xfatbin -compress-all --threads 0 -Werror all-warnings \
+    "$nvcc" -std=c++17 -fmad=false -fatbin -Xfatbin -compress-all --threads 0 -Werror all-warnings \
     "${targets[@]}" "${includes[@]}" src/main/cuda/kernels.cu
   mkdir -p "$resources"
   cp -p "$fatbin" "$resources/kernels.fatbin"
   echo "$version" >"$resources/toolkit-version"
   touch -r "$fatbin" "$resources/toolkit-version"
+elif [[ $part == peer ]]; then
+  jdk=${JAVA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")}
+  build target/cub/libpeer.so "$(digest src/test/cub/*)" \
+    "$nvcc" -std=c++17 -O2 -arch=native -shared -Xcompiler -fPIC -Werror all-warnings \
+    -I"$jdk/include" -I"$jdk/include/linux" src/test/cub/peer.cu
 else
   # A card faults on a misaligned access, so the stand-in does too.
   build target/stand-in/libcuda.so.1 "$(digest "${sources[@]}" src/test/stand-in/*)" \

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common.cuh"
+#include "networks.cuh"
 #include "segments.cuh"
 
 // A key and its position in the segment. Positions break ties, so the sort is stable. They also
@@ -128,11 +129,7 @@ struct SortShort : BitonicTiling {
   }
 
   static SORTIE_DEVICE void sort(Shared& s, u32 group, Item (&items)[kItems]) {
-    SORTIE_UNROLL
-    for (u32 round = 0; round < kItems; round++) {
-      SORTIE_UNROLL
-      for (u32 j = round % 2; j + 1 < kItems; j += 2) PutInOrder{}(items[j], items[j + 1]);
-    }
+    Network<kItems>::sort(items, PutInOrder{});
     for (u32 merged = 2; merged <= group; merged *= 2) {
       exchange<true>(s, merged - 1, items);
       for (u32 mask = merged / 4; mask > 0; mask /= 2) exchange<false>(s, mask, items);

@@ -158,38 +158,3 @@ struct GatherBytes : Tiling<256, sizeof(Wide)> {
     }
   }
 };
-
-// Writes 0, 1, 2 and so on.
-struct CountUp : StreamingTiling {
-  struct Args {
-    u32* out;
-    slot32 count;
-  };
-  using Shared = NoShared;
-
-  static SORTIE_DEVICE void run(const Args& a, Shared&) {
-    SORTIE_UNROLL
-    for (u32 j = 0; j < kItems; j++) {
-      const u32 i = block_index() * kTile + j * kThreads + thread_index();
-      if (i < a.count) a.out[i] = i;
-    }
-  }
-};
-
-// Given the rows in the order of their ids, finds where each id's rows end.
-struct FindEnds : RowTiling {
-  struct Args {
-    const u32* ids;
-    const u32* rows;
-    slot32 count;
-    slot32 id_count;
-    u32* ends;
-  };
-  using Shared = NoShared;
-
-  static SORTIE_DEVICE void run(const Args& a, Shared&) {
-    const u32 id = grid_index();
-    if (id >= a.id_count) return;
-    a.ends[id] = first_failing(0, a.count, [&](u32 i) { return a.ids[a.rows[i]] <= id; });
-  }
-};

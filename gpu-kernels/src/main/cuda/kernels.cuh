@@ -1,11 +1,14 @@
 // Every kernel, under the name by which Java's Kernel enum launches it.
 #pragma once
 
+#include "arrays.cuh"
+#include "bins.cuh"
 #include "bitonic.cuh"
 #include "fields.cuh"
 #include "gather.cuh"
 #include "inspect.cuh"
 #include "merge.cuh"
+#include "network.cuh"
 #include "radix.cuh"
 #include "segments.cuh"
 #include "select.cuh"
@@ -25,11 +28,18 @@ SORTIE_KERNEL(radix_float_8_0, RadixPass<u64, NoValue, true>)
 SORTIE_KERNEL(radix_float_8_4, RadixPass<u64, u32, true>)
 SORTIE_KERNEL(radix_float_8_8, RadixPass<u64, u64, true>)
 
+SORTIE_KERNEL(count_segments, CountSegments)
 SORTIE_KERNEL(group_segments, GroupSegments)
 SORTIE_KERNEL(plan_tiles, PlanTiles)
 SORTIE_KERNEL(fetch_low_bits, FetchLowBits)
 SORTIE_KERNEL(sort_short_4, SortShort<u32>)
 SORTIE_KERNEL(sort_short_8, SortShort<u64>)
+SORTIE_KERNEL(network_2, SortByNetwork<2>)
+SORTIE_KERNEL(network_4, SortByNetwork<4>)
+SORTIE_KERNEL(network_8, SortByNetwork<8>)
+SORTIE_KERNEL(network_16, SortByNetwork<16>)
+SORTIE_KERNEL(network_32, SortByNetwork<32>)
+SORTIE_KERNEL(network_64, SortByNetwork<64>)
 
 SORTIE_KERNEL(split_runs, SplitRuns)
 SORTIE_KERNEL(merge_4_4, MergeTiles<u32, u32>)
@@ -57,5 +67,11 @@ SORTIE_KERNEL(gather_fixed, GatherFixed)
 SORTIE_KERNEL(sum_lengths, SumLengths)
 SORTIE_KERNEL(gather_offsets, GatherOffsets)
 SORTIE_KERNEL(gather_bytes, GatherBytes)
+
 SORTIE_KERNEL(count_up, CountUp)
+SORTIE_KERNEL(widen, Widen)
+SORTIE_KERNEL(gather_rows, GatherRows)
+SORTIE_KERNEL(copy_strided, CopyStrided)
+SORTIE_KERNEL(find_finite_range, FindFiniteRange)
+SORTIE_KERNEL(assign_bins, AssignBins)
 SORTIE_KERNEL(find_ends, FindEnds)

@@ -136,8 +136,9 @@ struct MergeTiles : MergeTiling {
     if (before >= pair.end - pair.begin) return;
     const u32 remaining = pair.end - pair.begin - before;
     const u32 rows = smaller(kTile, remaining);
-    const u32 left_rows =
-        (remaining > kTile ? next.left_rows : pair.middle - pair.begin) - split.left_rows;
+    const u32 left_end = remaining > kTile ? next.left_rows : pair.middle - pair.begin;
+    // Runs that are not sorted may give splits that are not, and must still stay in bounds.
+    const u32 left_rows = smaller(rows, larger(left_end, split.left_rows) - split.left_rows);
     const u32 left = pair.begin + split.left_rows;
     const u32 right = pair.middle + before - split.left_rows;
     const bool has_values = a.values_out != nullptr;

@@ -49,6 +49,25 @@ struct Census {
   }
 };
 
+struct CountSegments : StreamingTiling {
+  struct Args {
+    Segments segments;
+    Census* census;  // zeroed
+  };
+  using Shared = Census;
+
+  static SORTIE_DEVICE void run(const Args& a, Shared& census) {
+    census.clear();
+    block_sync();
+    const u32 end = smaller<u32>(a.segments.count, (block_index() + 1) * kTile);
+    for (u32 i = block_index() * kTile + thread_index(); i < end; i += kThreads) {
+      census.add(a.segments.at(i));
+    }
+    block_sync();
+    census.add_to(*a.census);
+  }
+};
+
 // Lists the segments class by class.
 struct GroupSegments : RowTiling {
   struct Args {

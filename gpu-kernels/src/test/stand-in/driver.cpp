@@ -61,12 +61,12 @@ struct Ranges {
     total += bytes;
   }
 
-  bool remove(const void* address, Word& total) {
-    const auto range = sizes.find(static_cast<const u8*>(address));
-    if (range == sizes.end()) return false;
-    total -= range->second;
-    sizes.erase(range);
-    return true;
+  // Returns the range's bytes, or 0 if there is none.
+  size_t remove(const void* address, Word& total) {
+    const auto range = sizes.extract(static_cast<const u8*>(address));
+    const size_t bytes = range ? range.mapped() : 0;
+    total -= bytes;
+    return bytes;
   }
 };
 
@@ -79,6 +79,12 @@ thread_local void* current_context;
 std::map<std::string, Kernel>& kernels() {
   static auto& by_name = *new std::map<std::string, Kernel>;
   return by_name;
+}
+
+// Handles this small name the default streams.
+Stream& queue_of(Stream* stream) {
+  static Stream& usual = *new Stream;
+  return reinterpret_cast<u64>(stream) <= 2 ? usual : *stream;
 }
 
 long memory_bytes() { return setting(controls().memory_bytes, 8L << 30); }
@@ -120,19 +126,29 @@ bool allocation_fails() {
   return strikes(controls().fail_allocation);
 }
 
+constexpr size_t kPage = 4096;
+
+size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+// The memory ends just before a page that faults.
 Status allocate(void** address, size_t bytes, Ranges& ranges, Word& total) {
   if (bytes == 0) return kInvalidValue;
-  if (posix_memalign(address, 256, bytes) != 0) return kOutOfMemory;
-  std::memset(*address, 0xcd, bytes);
+  const size_t usable = round_up(bytes, kPage);
+  void* pages = mmap(nullptr, usable + kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED || mprotect(pages, usable, PROT_READ | PROT_WRITE) != 0) {
+    return kOutOfMemory;
+  }
+  *address = static_cast<u8*>(std::memset(pages, 0xcd, usable)) + usable - round_up(bytes, 256);
   ranges.add(*address, bytes, total);
   return kSuccess;
 }
 
 Status deallocate(void* address, Ranges& ranges, Word& total) {
   return releasing([&] {
-    if (!ranges.remove(address, total)) return kInvalidValue;
-    std::free(address);
-    return kSuccess;
+    const size_t bytes = ranges.remove(address, total);
+    if (bytes == 0) return kInvalidValue;
+    u8* pages = static_cast<u8*>(address) - reinterpret_cast<u64>(address) % kPage;
+    return munmap(pages, round_up(bytes, kPage) + kPage) == 0 ? kSuccess : kUnknown;
   });
 }
 
@@ -143,8 +159,9 @@ Status copy(void* to, const void* from, size_t bytes, const void* device, const 
     controls().copies++;
     if (strikes(controls().fail_copy)) return kUnknown;
     if (!device_memory.hold(device, bytes)) return kInvalidValue;
-    stream->waiting.push_back([=] { std::memcpy(to, from, bytes); });
-    if (!pinned_memory.hold(other, bytes) && !device_memory.hold(other, bytes)) stream->drain();
+    queue_of(stream).waiting.push_back([=] { std::memcpy(to, from, bytes); });
+    if (!pinned_memory.hold(other, bytes) && !device_memory.hold(other, bytes))
+      queue_of(stream).drain();
     return kSuccess;
   });
 }
@@ -287,7 +304,7 @@ int cuStreamCreate(Stream** stream, u32) { return create(stream); }
 int cuStreamDestroy_v2(Stream* stream) { return destroy(stream); }
 
 int cuStreamSynchronize(Stream* stream) {
-  return releasing([&] { return stream->drain(), kSuccess; });
+  return releasing([&] { return queue_of(stream).drain(), kSuccess; });
 }
 
 int cuEventCreate(Event** event, u32) { return create(event); }
@@ -315,7 +332,7 @@ int cuMemcpyDtoDAsync_v2(void* to, const void* from, size_t bytes, Stream* strea
 int cuMemsetD8Async(void* to, u8 value, size_t bytes, Stream* stream) {
   return in_context([&] {
     if (!device_memory.hold(to, bytes)) return kInvalidValue;
-    stream->waiting.push_back([=] { std::memset(to, value, bytes); });
+    queue_of(stream).waiting.push_back([=] { std::memset(to, value, bytes); });
     return kSuccess;
   });
 }
@@ -331,7 +348,7 @@ int cuLaunchKernel(const Kernel* kernel, u32 blocks, u32, u32, u32 threads, u32,
     const bool poisons = strikes(controls().poison_at_launch);
     const std::vector<u64> arguments(*parameters,
                                      *parameters + kernel->shape.argument_bytes / sizeof(u64));
-    stream->waiting.push_back([=] {
+    queue_of(stream).waiting.push_back([=] {
       if (poisons || !run_grid(*kernel, blocks, threads, shared_bytes, arguments.data())) {
         controls().poisoned = 1;
       }

@@ -1,5 +1,7 @@
 // The real kernels, compiled for the host. This file takes the place of simt.cuh.
 
+#include <cstring>
+
 #include "block.h"
 
 #define SORTIE_DEVICE inline

@@ -19,9 +19,8 @@ final class Argsort {
   /** Orders by the low {@code bits} ordered bits, above which the keys must not differ. */
   static void run(DeviceWork work, DeviceKeys keys, int bits, int rows, long out) {
     SortJob job = SortJob.ofPositions(keys, rows, 0, bits);
-    if (SizeClasses.of(work, rows) < SizeClasses.LONG) {
-      SegmentedSort.sortShort(
-          work, job, false, SizeClasses.ofLength(work, rows, 1), new Pairs(0, out));
+    if (SizeClasses.isShort(work, rows)) {
+      SegmentedSort.sortShort(work, job, false, SizeClasses.ofOne(work, rows), new Pairs(0, out));
       return;
     }
     long mark = work.mark();
@@ -72,7 +71,7 @@ final class Argsort {
   }
 
   /** Sorts by the top 32 bits, and then only the rows that tie in them by the rest. */
-  private static void sortByPrefix(DeviceWork work, SortJob job, long out) {
+  static void sortByPrefix(DeviceWork work, SortJob job, long out) {
     int rows = job.rows();
     int lowBits = job.endBit() - Integer.SIZE;
     long prefixes = work.take((long) Integer.BYTES * rows);

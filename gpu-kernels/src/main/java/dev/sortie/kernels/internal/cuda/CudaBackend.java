@@ -27,9 +27,6 @@ public final class CudaBackend implements Backend {
   private static final int SORTING_ROW_BYTES = 32;
   private static final int PARTITIONING_ROW_BYTES = 21;
 
-  /** Below this, the passes that a look at the keys may save take less time than the look. */
-  private static final int INSPECTED_ROWS = 1 << 20;
-
   private final Device device;
   private final int inspectedRows;
   private final DevicePool pool;
@@ -60,7 +57,7 @@ public final class CudaBackend implements Backend {
    * @throws DeviceException of the kind UNAVAILABLE, with the reason in one line
    */
   public static Backend open(int deviceOrdinal, long deviceBudgetBytes) {
-    return new CudaBackend(deviceOrdinal, deviceBudgetBytes, INSPECTED_ROWS);
+    return new CudaBackend(deviceOrdinal, deviceBudgetBytes, DeviceWork.INSPECTED_ROWS);
   }
 
   /**
@@ -137,9 +134,11 @@ public final class CudaBackend implements Backend {
     DevicePool.Loan loan = pool.borrow(bytes);
     try {
       Stream idle = idleStreams.poll();
-      Stream stream = idle != null ? idle : new Stream(device, true);
+      Stream stream = idle != null ? idle : Stream.forTables(device);
       try {
-        return call.apply(new DeviceWork(stream, inspectedRows, loan.block().address(), bytes));
+        return call.apply(
+            new DeviceWork(
+                stream, inspectedRows, new WorkMemory.Stack(loan.block().address(), bytes)));
       } catch (RuntimeException | Error e) {
         stream.drain();
         throw e;

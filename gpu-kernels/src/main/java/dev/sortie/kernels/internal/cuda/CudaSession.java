@@ -55,7 +55,7 @@ final class CudaSession implements Session {
   public void merge(Table table, List<KeyColumn> keys, int[][] runs, Scratch scratch) {
     if (table.rows() > 1 && !table.columns().isEmpty()) {
       long listBytes =
-          Arrays.stream(runs).mapToLong(run -> Integer.BYTES * (run.length + 2L)).sum();
+          Arrays.stream(runs).mapToLong(run -> Integer.BYTES * (run.length + 3L)).sum();
       reorderByKeys(table, keys, table.rows(), listBytes, (sort, out) -> sort.merged(runs, out));
     }
   }

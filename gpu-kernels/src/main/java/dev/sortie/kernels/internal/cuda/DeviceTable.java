@@ -37,7 +37,7 @@ record DeviceTable(Table host, TableLayout layout, long address, List<Column> co
                 new Column(c.width(), c.validity(), c.offsets(), at - (buffer.host() - c.values()));
           });
     }
-    work.stream().put(small, address);
+    work.stream().put(small, 0, address, small.length);
     return new DeviceTable(table, layout, address, columns);
   }
 

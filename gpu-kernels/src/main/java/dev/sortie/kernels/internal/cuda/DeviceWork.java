@@ -1,28 +1,17 @@
 package dev.sortie.kernels.internal.cuda;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /**
- * What one call works with: a stream, and device memory that it takes and releases like a stack.
- * The stream runs in order, so memory may be released as soon as its last use is queued.
+ * What one call works with: a stream and device memory. The stream runs in order, so memory may be
+ * released as soon as its last use is queued.
+ *
+ * @param inspectedRows the fewest rows for which to wait for a look at the keys
  */
-final class DeviceWork {
-  static final int ALIGNMENT = 256;
-
-  private final Stream stream;
-  private final int inspectedRows;
-  private final long end;
-  private long top;
-
-  /**
-   * @param inspectedRows the fewest rows for which it pays to wait for a look at the keys
-   */
-  DeviceWork(Stream stream, int inspectedRows, long address, long bytes) {
-    this.stream = stream;
-    this.inspectedRows = inspectedRows;
-    this.top = address;
-    this.end = address + bytes;
-  }
+record DeviceWork(Stream stream, int inspectedRows, WorkMemory memory) {
+  /** Below this, the passes that a look at the keys may save take less time than the look. */
+  static final int INSPECTED_ROWS = 1 << 20;
 
   static int divideUp(long count, long unit) {
     return Math.toIntExact((count + unit - 1) / unit);
@@ -37,22 +26,12 @@ final class DeviceWork {
     return Long.SIZE - Long.numberOfLeadingZeros(number);
   }
 
-  Stream stream() {
-    return stream;
-  }
-
   boolean inspects(int rows) {
     return rows >= inspectedRows;
   }
 
   long take(long bytes) {
-    long address = roundUp(top, ALIGNMENT);
-    if (address + bytes > end) {
-      throw new IllegalStateException(
-          "A call needs " + (address + bytes - end) + " more bytes than it reserved");
-    }
-    top = address + bytes;
-    return address;
+    return memory.take(bytes);
   }
 
   long takeZeroed(long bytes) {
@@ -64,27 +43,29 @@ final class DeviceWork {
   long put(Slots table) {
     byte[] bytes = table.bytes();
     long address = take(bytes.length);
-    stream.put(bytes, address);
+    stream.put(bytes, 0, address, bytes.length);
     return address;
   }
 
-  ByteBuffer get(long address, int bytes) {
-    return stream.get(address, bytes);
+  /** Waits for the work so far, and reads what it left. */
+  ByteBuffer get(long address, int length) {
+    byte[] bytes = new byte[length];
+    stream.get(address, bytes, 0, length);
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   int[] getInts(long address, int count) {
     int[] ints = new int[count];
-    get(address, Math.multiplyExact(Integer.BYTES, count)).asIntBuffer().get(ints);
+    stream.get(address, ints, 0, (long) Integer.BYTES * count);
     return ints;
   }
 
   long mark() {
-    return top;
+    return memory.mark();
   }
 
-  /** Releases all that was taken after a mark, or from an address on. */
   void release(long mark) {
-    top = mark;
+    memory.release(mark);
   }
 
   int tile(Kernel kernel) {

@@ -8,10 +8,12 @@ import dev.sortie.kernels.internal.DeviceException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Constructor;
 import java.nio.charset.StandardCharsets;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUresult;
+import jcuda.driver.CUstream;
 
 /** Starts the CUDA driver, and turns its statuses and pointers into ours. */
 final class Driver {
@@ -110,5 +112,16 @@ final class Driver {
 
   static CUdeviceptr onDevice(long address) {
     return new CUdeviceptr().withByteOffset(address);
+  }
+
+  /** JCuda has no public way to wrap the handle of a stream. */
+  static CUstream stream(long handle) {
+    try {
+      Constructor<CUstream> wrapping = CUstream.class.getDeclaredConstructor(long.class);
+      wrapping.setAccessible(true);
+      return wrapping.newInstance(handle);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("This JCuda cannot wrap a stream", e);
+    }
   }
 }

@@ -10,26 +10,33 @@ final class Merge {
    * Merges neighbouring runs in pairs until one is left. The rows move to {@code first}, to {@code
    * second} and back.
    *
-   * @param starts of each run, and then the end of the last
+   * @param starts on the device: of each run, and then the end of the last
    * @return where the rows end
    */
-  static Pairs runs(DeviceWork work, SortJob job, int[] starts, Pairs first, Pairs second) {
-    long mark = work.mark();
-    int runs = starts.length - 1;
-    Slots table = new Slots();
-    for (int i = 0; i <= runs; i += 2) {
-      table.add(Slots.halves(starts[i], starts[Math.min(runs, i + 1)]));
-    }
-    long deviceStarts = work.put(table);
+  static Pairs runs(
+      DeviceWork work, SortJob job, long starts, int runs, Pairs first, Pairs second) {
     Pairs in = job.input();
     for (int round = 0; round < rounds(runs); round++) {
       Pairs out = round % 2 == 0 ? first : second;
-      Slots pairs = Slots.of(deviceStarts, runs, 1L << round, 0, job.rows());
+      Slots pairs = Slots.of(starts, runs, 1L << round, 0, job.rows());
       launch(work, job, in, in, pairs, DeviceWork.divideUp(runs, 2L << round), out);
       in = out;
     }
-    work.release(mark);
+
     return in;
+  }
+
+  static void two(DeviceWork work, SortJob left, SortJob right, Pairs out) {
+    int middle = left.rows();
+    int rows = middle + right.rows();
+    SortJob both =
+        new SortJob(left.keys(), left.values(), left.valueWidth(), rows, 0, left.endBit());
+    // The kernel numbers the right run's rows on from the left run's.
+    Pairs shifted =
+        new Pairs(
+            right.keys().address() - (long) middle * right.keys().width(),
+            right.values() - (long) middle * right.valueWidth());
+    launch(work, both, left.input(), shifted, Slots.of(0, 2, 1, middle, rows), 1, out);
   }
 
   static int rounds(int runs) {

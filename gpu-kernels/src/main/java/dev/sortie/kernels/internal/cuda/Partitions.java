@@ -45,6 +45,6 @@ final class Partitions {
   static void group(DeviceWork work, long ids, int rows, int partitions, long out, long ends) {
     Argsort.run(
         work, DeviceKeys.words(ids, Integer.BYTES), DeviceWork.bitsOf(partitions - 1), rows, out);
-    work.launchOver(Kernel.FIND_ENDS, partitions, Slots.of(ids, out, rows, partitions, ends));
+    work.launchOver(Kernel.FIND_ENDS, partitions, Slots.of(ids, out, rows, partitions, ends, 0));
   }
 }

@@ -26,13 +26,20 @@ final class RadixSort {
 
   /** Sorts all the job's rows as one array. */
   static RadixSort of(DeviceWork work, SortJob job) {
-    int tiles = work.tiles(kernelFor(job.keys(), job.valueWidth()), job.rows());
-    if (job.valueWidth() == Integer.BYTES) {
-      // Keys may be recoded or narrowed on the way.
-      tiles = Math.max(tiles, work.tiles(Kernel.RADIX_4_4, job.rows()));
-      tiles = Math.max(tiles, work.tiles(Kernel.RADIX_8_4, job.rows()));
-    }
-    return new RadixSort(work, job, 0, tiles, 1);
+    return new RadixSort(
+        work, job, 0, mostTiles(work, job.rows(), job.keys().width(), job.valueWidth()), 1);
+  }
+
+  /** The most that {@link #of} takes. */
+  static long scratchBytes(DeviceWork work, int rows, int keyWidth, int valueWidth) {
+    return TABLE_BYTES * (1 + keyWidth + 2L * mostTiles(work, rows, keyWidth, valueWidth));
+  }
+
+  /** Keys may be narrowed on the way, and those of 4 bytes may have the smaller tile. */
+  private static int mostTiles(DeviceWork work, int rows, int keyWidth, int valueWidth) {
+    return Math.max(
+        work.tiles(Kernel.specialised("RADIX", keyWidth, valueWidth), rows),
+        work.tiles(Kernel.specialised("RADIX", Integer.BYTES, valueWidth), rows));
   }
 
   /** Sorts each segment, of {@code rows} rows in all, and touches no other row. */

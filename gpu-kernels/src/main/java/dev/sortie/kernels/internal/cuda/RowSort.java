@@ -53,7 +53,10 @@ final class RowSort {
     work.release(mark);
     SortJob job = new SortJob(keys.encode(out, rows), out, Integer.BYTES, rows, 0, keys.bits());
     mark = work.mark();
-    job.copy(work, Merge.runs(work, job, starts, job.takeSpare(work), job.input()), job.input());
+    long listed = work.take((long) Integer.BYTES * starts.length);
+    work.stream().put(starts, 0, listed, (long) Integer.BYTES * starts.length);
+    Pairs merged = Merge.runs(work, job, listed, runs.length, job.takeSpare(work), job.input());
+    job.copy(work, merged, job.input());
     work.release(mark);
     refine(job.input(), rows);
   }

@@ -9,8 +9,8 @@ final class SegmentedSort {
 
   /** Sorts all of a job's rows as one array. The output may be the input. */
   static void sortWhole(DeviceWork work, SortJob job, Pairs out) {
-    if (SizeClasses.of(work, job.rows()) < SizeClasses.LONG) {
-      sortShort(work, job, false, SizeClasses.ofLength(work, job.rows(), 1), out);
+    if (SizeClasses.isShort(work, job.rows())) {
+      sortShort(work, job, false, SizeClasses.ofOne(work, job.rows()), out);
       return;
     }
     long mark = work.mark();
@@ -53,5 +53,15 @@ final class SegmentedSort {
         work.stream().launch(kernel, DeviceWork.divideUp(needed, threads), threads, arguments);
       }
     }
+  }
+
+  /** Sorts segments whose one length is that of a generated network. */
+  static void sortByNetwork(DeviceWork work, SortJob job, int length, Pairs out) {
+    work.launchOver(
+        Kernel.valueOf("NETWORK_" + length),
+        job.rows(),
+        job.keys()
+            .slots()
+            .add(out.keys(), job.values(), job.valueWidth(), out.values(), job.rows()));
   }
 }

@@ -8,10 +8,6 @@ record Segments(long list, long offsets, int length, int count) {
     return new Segments(list, 0, 0, count);
   }
 
-  static Segments ofLength(int length, int count) {
-    return new Segments(0, 0, length, count);
-  }
-
   Slots slots() {
     return Slots.of(list, offsets, length, count);
   }

@@ -1,5 +1,6 @@
 package dev.sortie.kernels.internal.cuda;
 
+import dev.sortie.kernels.internal.library.Spans;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,16 +17,33 @@ record SizeClasses(List<Segments> classes, int longRows) {
   /** The segments of each class, the rows of the long ones, and a word for the kernel's own use. */
   static final int CENSUS_WORDS = LONG + 3;
 
-  static int of(DeviceWork work, int rows) {
+  private static int classOf(DeviceWork work, int rows) {
     int shortest = work.tile(Kernel.SORT_SHORT_4) >> (LONG - 1);
     return Math.min(LONG, DeviceWork.bitsOf(Math.max(0, rows - 1) / shortest));
   }
 
-  static SizeClasses ofLength(DeviceWork work, int length, int count) {
-    int[] census = new int[CENSUS_WORDS];
-    census[of(work, length)] = count;
-    census[LONG + 1] = census[LONG] * length;
-    return group(work, Segments.ofLength(length, count), census);
+  /** Whether one block can sort this many rows. */
+  static boolean isShort(DeviceWork work, int rows) {
+    return classOf(work, rows) < LONG;
+  }
+
+  /** Groups segments that cover {@code rows} rows. */
+  static SizeClasses of(DeviceWork work, Spans spans, int rows) {
+    Segments segments = new Segments(0, spans.offsets(), spans.longest(), spans.count());
+    int size = classOf(work, spans.longest());
+    if (size == classOf(work, spans.shortest())) {
+      int[] census = new int[CENSUS_WORDS];
+      census[size] = spans.count();
+      census[LONG + 1] = size == LONG ? rows : 0;
+      return group(work, segments, census);
+    }
+    long census = work.takeZeroed((long) Integer.BYTES * CENSUS_WORDS);
+    work.launchOver(Kernel.COUNT_SEGMENTS, spans.count(), segments.slots().add(census));
+    return group(work, segments, work.getInts(census, CENSUS_WORDS));
+  }
+
+  static SizeClasses ofOne(DeviceWork work, int rows) {
+    return of(work, Spans.ofLength(rows, rows), rows);
   }
 
   /** Takes a list's worth of memory, unless all the segments are of one class. */

@@ -22,41 +22,56 @@ import static jcuda.driver.JCudaDriver.cuStreamDestroy;
 import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
 
 import dev.sortie.kernels.internal.Memory;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Consumer;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
+import org.jspecify.annotations.Nullable;
 
 /** A queue of work on the device, for one thread at a time. */
 final class Stream implements AutoCloseable {
-  private static final int MAILBOX_BYTES = 128 << 10;
   private static final int ARGUMENT_BYTES = 1 << 10;
 
+  /** The host fills one piece of the mailbox while the one before it travels. */
+  private static final int PIECE_BYTES = 1 << 20;
+
   private final Device device;
-  private final CUstream handle = new CUstream();
   private final CUevent finished = new CUevent();
   private final Deque<Runnable> releases = new ArrayDeque<>();
 
   /** Pinned memory through which arrays travel, followed by room for a kernel's arguments. */
   private final long mailbox;
 
+  private final int mailboxBytes;
   private int mailboxUsed;
+  private CUstream handle;
+  private @Nullable Consumer<String> log;
 
-  /** A thread that {@code sleeps} while it waits leaves its core to others, but wakes later. */
-  Stream(Device device, boolean sleeps) {
+  /** For one of many tasks, which leaves its core to the others while it waits. */
+  static Stream forTables(Device device) {
+    return new Stream(device, 128 << 10, CU_EVENT_BLOCKING_SYNC);
+  }
+
+  /** For a thread that would rather spin than wake late. */
+  static Stream forArrays(Device device) {
+    return new Stream(device, 8 * PIECE_BYTES, 0);
+  }
+
+  private Stream(Device device, int mailboxBytes, int waitFlags) {
     this.device = device;
+    this.mailboxBytes = mailboxBytes;
+    CUstream own = new CUstream();
+    handle = own;
     try {
-      check(cuStreamCreate(handle, CU_STREAM_NON_BLOCKING), "Creating a stream");
-      releases.push(() -> checkRelease(cuStreamDestroy(handle), "Destroying a stream"));
-      int flags = CU_EVENT_DISABLE_TIMING | (sleeps ? CU_EVENT_BLOCKING_SYNC : 0);
-      check(cuEventCreate(finished, flags), "Creating an event");
+      check(cuStreamCreate(own, CU_STREAM_NON_BLOCKING), "Creating a stream");
+      releases.push(() -> checkRelease(cuStreamDestroy(own), "Destroying a stream"));
+      check(cuEventCreate(finished, CU_EVENT_DISABLE_TIMING | waitFlags), "Creating an event");
       releases.push(() -> checkRelease(cuEventDestroy(finished), "Destroying an event"));
       Driver.Allocation pinned = new Driver.Allocation();
       check(
-          JCudaDriver.cuMemAllocHost(pinned, MAILBOX_BYTES + ARGUMENT_BYTES),
+          JCudaDriver.cuMemAllocHost(pinned, (long) mailboxBytes + ARGUMENT_BYTES),
           "Allocating pinned memory");
       releases.push(() -> checkRelease(cuMemFreeHost(pinned), "Freeing pinned memory"));
       mailbox = pinned.address();
@@ -70,15 +85,40 @@ final class Stream implements AutoCloseable {
     return device;
   }
 
+  /** Waits for the work so far, and queues what follows on a stream that somebody else owns. */
+  void redirect(long foreign) {
+    await();
+    handle = Driver.stream(foreign);
+  }
+
+  /** While there is a log, waits for each launch and writes a line about it. */
+  void logLaunches(@Nullable Consumer<String> newLog) {
+    log = newLog;
+  }
+
   /** A block of fewer threads than the kernel's most gets that share of its shared memory. */
   void launch(Kernel kernel, int blocks, int threads, Slots arguments) {
+    if (log == null) {
+      queue(kernel, blocks, threads, arguments);
+      return;
+    }
+    await();
+    long start = System.nanoTime();
+    queue(kernel, blocks, threads, arguments);
+    await();
+    log.accept(
+        "%s: %d blocks of %d threads, %d us"
+            .formatted(kernel.symbol(), blocks, threads, (System.nanoTime() - start) / 1000));
+  }
+
+  private void queue(Kernel kernel, int blocks, int threads, Slots arguments) {
     Device.Function function = device.function(kernel);
     byte[] struct = arguments.bytes();
     if (struct.length != function.argumentBytes()) {
       throw new IllegalStateException(
           kernel + " takes " + function.argumentBytes() + " bytes, but got " + struct.length);
     }
-    long list = mailbox + MAILBOX_BYTES;
+    long list = mailbox + mailboxBytes;
     Memory.putLong(list, list + Long.BYTES);
     Memory.copy(struct, 0, list + Long.BYTES, struct.length);
     int shared = function.sharedBytes() * threads / function.threads();
@@ -105,34 +145,34 @@ final class Stream implements AutoCloseable {
         cuMemcpyDtoHAsync(onHost(host), onDevice(from), bytes, handle), "Copying from the device");
   }
 
-  void put(byte[] bytes, long to) {
-    for (int done = 0; done < bytes.length; ) {
-      int piece = claimMailbox(bytes.length - done);
-      Memory.copy(bytes, done, mailbox + mailboxUsed - piece, piece);
-      upload(mailbox + mailboxUsed - piece, to + done, piece);
+  /** Copies from an array of primitives, which may change as soon as this returns. */
+  void put(Object array, long byteOffset, long to, long bytes) {
+    for (long done = 0; done < bytes; ) {
+      int piece = claimMailbox(bytes - done);
+      long staged = mailbox + mailboxUsed - piece;
+      Memory.copyFromArray(array, byteOffset + done, staged, piece);
+      upload(staged, to + done, piece);
       done += piece;
     }
   }
 
-  /** Waits for the work so far, and reads what it left. */
-  ByteBuffer get(long from, int length) {
-    byte[] bytes = new byte[length];
-    for (int done = 0; done < length; ) {
-      int piece = claimMailbox(length - done);
+  /** Waits for the work so far, and copies what it left to an array of primitives. */
+  void get(long from, Object array, long byteOffset, long bytes) {
+    for (long done = 0; done < bytes; ) {
+      int piece = claimMailbox(bytes - done);
       long staged = mailbox + mailboxUsed - piece;
       download(from + done, staged, piece);
       await();
-      Memory.copy(staged, bytes, done, piece);
+      Memory.copyToArray(staged, array, byteOffset + done, piece);
       done += piece;
     }
-    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  private int claimMailbox(int wanted) {
-    if (mailboxUsed == MAILBOX_BYTES) {
+  private int claimMailbox(long wanted) {
+    if (mailboxUsed == mailboxBytes) {
       await();
     }
-    int piece = Math.min(wanted, MAILBOX_BYTES - mailboxUsed);
+    int piece = (int) Math.min(wanted, Math.min(PIECE_BYTES, mailboxBytes - mailboxUsed));
     mailboxUsed += piece;
     return piece;
   }

@@ -1,5 +1,6 @@
 package dev.sortie.kernels.internal.cuda;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -17,6 +18,8 @@ import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.TestColumn;
 import dev.sortie.kernels.internal.TestTable;
 import dev.sortie.kernels.internal.ValueType;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -29,9 +32,6 @@ import org.junit.jupiter.api.Test;
 /** What the GPU back end must do beyond any other, on a card and on the stand-in. */
 @AddLifecycleHook(SkipWithoutDriver.class)
 abstract class CudaBackendContract extends BackendContract {
-  /** Low enough for small tests to reach the paths that look at the keys first. */
-  static final int INSPECTED_ROWS = 6000;
-
   static final Scratch NO_SCRATCH = new Scratch(0, 0);
   static final List<KeyColumn> BY_FIRST =
       List.of(new KeyColumn(0, KeyColumn.Kind.SIGNED, false, true));
@@ -48,25 +48,34 @@ abstract class CudaBackendContract extends BackendContract {
 
   @Override
   protected IntStream edges() {
-    return IntStream.of(8, 32, 64, 256, 1024, 2048, 4096, INSPECTED_ROWS, 6144, 9216);
+    return LowLimits.edges();
   }
 
-  /** A sample takes one row from each stretch, so it misses ties between neighbours. */
+  /** A sample would steer these keys away from the sort by prefix, but may miss their like. */
   @Test
-  void refinesPrefixTiesOfEverySizeThatTheSampleMissed() {
-    int rows = 330_000;
-    long[] keys = random.longs(rows).toArray();
-    int at = 0;
-    for (int size = 2; size < 40; size++) {
+  void sortsByPrefixWithTiesOfEverySizeClass() {
+    List<Long> list = new ArrayList<>();
+    for (int size = 1; size < 12_000; size += size / 2 + 1) {
       long prefix = random.nextLong() << Integer.SIZE;
-      for (int i = 0; i < size; i++) {
-        keys[at++] = prefix | random.nextInt(50);
-      }
-      at += 300;
+      random.ints(size, 0, 1 + size / 2).forEach(low -> list.add(prefix | low * 0x10101L));
     }
-    try (Backend backend = open(0)) {
-      longs(backend, rows, row -> keys[row]).checkSort();
-    }
+    Collections.shuffle(list, random);
+    long[] keys = list.stream().mapToLong(key -> key).toArray();
+    int rows = keys.length;
+    int[] order =
+        ((CudaBackend) backend())
+            .withWork(
+                40L * rows + 70_000,
+                work -> {
+                  DeviceKeys onDevice =
+                      DeviceKeys.of(work.put(Slots.of(keys)), 8, KeyColumn.Kind.SIGNED, true);
+                  long out = work.take(4L * rows);
+                  Argsort.sortByPrefix(work, SortJob.ofPositions(onDevice, rows, 0, 64), out);
+                  return work.getInts(out, rows);
+                });
+    assertArrayEquals(
+        TestTable.stablySorted(IntStream.range(0, rows), (i, j) -> Long.compare(keys[j], keys[i])),
+        order);
   }
 
   @Test

@@ -8,6 +8,9 @@ import dev.sortie.kernels.internal.DeviceException;
 
 /** The guard of every test that needs a real GPU. */
 public final class Gpu {
+  /** A sanitizer, which slows kernels down a hundredfold, wants fewer. */
+  public static final int LARGEST_ROWS = Integer.getInteger("sortie.largestRows", 1_200_000);
+
   /** Why there is no GPU, or empty if there is one. */
   private static final String ABSENCE = findAbsence();
 
@@ -30,7 +33,7 @@ public final class Gpu {
 
   private static String findAbsence() {
     try (Backend backend = CudaBackend.open(0, 0)) {
-      boolean standsIn = backend.description().contains(StandIn.TAG);
+      boolean standsIn = backend.description().contains("stand-in");
       return standsIn ? "the driver is the stand-in" : "";
     } catch (DeviceException e) {
       System.out.println("The GPU tests cannot run: " + e.getMessage());

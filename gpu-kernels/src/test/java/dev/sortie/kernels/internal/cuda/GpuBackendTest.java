@@ -8,7 +8,7 @@ class GpuBackendTest extends CudaBackendContract {
   @Override
   Backend open(long budget) {
     Gpu.assume();
-    return new CudaBackend(0, budget, INSPECTED_ROWS);
+    return LowLimits.backend(budget);
   }
 
   @Override
@@ -21,6 +21,6 @@ class GpuBackendTest extends CudaBackendContract {
 
   @Override
   protected int largestRows() {
-    return Integer.getInteger("sortie.largestRows", 1_200_000);
+    return Gpu.LARGEST_ROWS;
   }
 }

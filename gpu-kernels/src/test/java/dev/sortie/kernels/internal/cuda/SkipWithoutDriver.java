@@ -2,7 +2,6 @@ package dev.sortie.kernels.internal.cuda;
 
 import net.jqwik.api.lifecycle.LifecycleContext;
 import net.jqwik.api.lifecycle.SkipExecutionHook;
-import org.junit.jupiter.api.Tag;
 import org.opentest4j.TestAbortedException;
 
 /** Skips a class's properties, which jqwik would fail for an assumption that does not hold. */
@@ -10,7 +9,7 @@ final class SkipWithoutDriver implements SkipExecutionHook {
   @Override
   public SkipResult shouldBeSkipped(LifecycleContext context) {
     try {
-      if (context.optionalContainerClass().orElseThrow().isAnnotationPresent(Tag.class)) {
+      if (context.optionalContainerClass().orElseThrow().isAnnotationPresent(OnStandIn.class)) {
         StandIn.ofThisProcess();
       } else if (!Gpu.isRequired()) {
         Gpu.assume();

@@ -21,9 +21,6 @@ import java.util.List;
  */
 @SuppressWarnings("EnumOrdinal") // The order of the words is the layout of the file.
 public final class StandIn {
-  /** The tag of the tests that need the stand-in on their library path. */
-  public static final String TAG = "stand-in";
-
   private final LongBuffer words;
 
   /** In the order of controls.h. Each is 0 by default. */

@@ -1,17 +1,15 @@
 package dev.sortie.kernels.internal.cuda;
 
 import dev.sortie.kernels.internal.Backend;
-import org.junit.jupiter.api.Tag;
 
-@Tag(StandIn.TAG)
-@net.jqwik.api.Tag(StandIn.TAG)
+@OnStandIn
 class StandInBackendTest extends CudaBackendContract {
   private static Backend shared;
 
   @Override
   Backend open(long budget) {
     StandIn.ofThisProcess();
-    return new CudaBackend(0, budget, INSPECTED_ROWS);
+    return LowLimits.backend(budget);
   }
 
   @Override

@@ -22,12 +22,11 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-@Tag(StandIn.TAG)
+@OnStandIn
 class StandInFaultTest {
   private final StandIn driver = StandIn.ofThisProcess();
 

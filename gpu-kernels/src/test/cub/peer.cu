@@ -1,0 +1,155 @@
+// The native half of Cub.java: CUB's sorts, and the benchmark's inputs and checks. Each call has
+// finished when it returns.
+
+#include <jni.h>
+
+#include <cstdint>
+#include <cub/device/device_merge.cuh>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_segmented_sort.cuh>
+
+#define CUB_METHOD(result, name, ...)                                                    \
+  extern "C" JNIEXPORT result JNICALL Java_dev_sortie_kernels_internal_bench_Cub_##name( \
+      JNIEnv* env, jclass, __VA_ARGS__)
+
+namespace {
+
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+constexpr int kThreads = 256;
+
+// In the order of Cub.Fill.
+enum Fill { kRandom, kZipf, kAndOfThree, kSharedPrefix, kAscending, kPositions };
+
+template <class T>
+T* at(jlong address) {
+  return reinterpret_cast<T*>(address);
+}
+
+int blocks_for(jlong count) { return int((count + kThreads - 1) / kThreads); }
+
+void finish(JNIEnv* env, cudaError_t status) {
+  if (status == cudaSuccess) status = cudaStreamSynchronize(nullptr);
+  if (status != cudaSuccess) {
+    env->ThrowNew(env->FindClass("java/lang/IllegalStateException"), cudaGetErrorName(status));
+  }
+}
+
+// The scratch is kept, so a warm call allocates nothing.
+template <class Algorithm>
+void run(JNIEnv* env, Algorithm algorithm) {
+  static void* scratch;
+  static size_t held;
+  size_t needed = 0;
+  cudaError_t status = algorithm(nullptr, needed);
+  if (status == cudaSuccess && needed > held) {
+    status = cudaFree(scratch);
+    if (status == cudaSuccess) status = cudaMalloc(&scratch, held = needed);
+  }
+  finish(env, status == cudaSuccess ? algorithm(scratch, needed) : status);
+}
+
+// SplitMix64's output function.
+__device__ u64 random_word(u64 seed, u64 index) {
+  u64 x = ((seed << 32) + index + 1) * 0x9e3779b97f4a7c15;
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+  x = (x ^ x >> 27) * 0x94d049bb133111eb;
+  return x ^ x >> 31;
+}
+
+__device__ u64 key_of(int fill, u64 seed, u64 index, u64 count) {
+  const u64 word = random_word(seed, index);
+  switch (fill) {
+    case kZipf:  // Rank r comes up in proportion to 1 / r, and stands for a random word.
+      return random_word(seed + 1, u64(pow(double(count), ldexp(double(word), -64))));
+    case kAndOfThree:
+      return word & random_word(seed + 1, index) & random_word(seed + 2, index);
+    case kSharedPrefix:
+      return random_word(seed + 1, 0) << 24 | word >> 40;
+    case kAscending:
+      return index * (~u64{0} / count) + word % (~u64{0} / count);
+    case kPositions:
+      return index;
+    default:
+      return word;
+  }
+}
+
+template <class T>
+__global__ void fill_keys(T* keys, int count, int fill, u64 seed, u64 mask) {
+  const int i = blockIdx.x * kThreads + threadIdx.x;
+  if (i < count) keys[i] = T(key_of(fill, seed, i, count) & mask);
+}
+
+__global__ void gather_words(const u64* from, const u32* rows, u64* to, int count) {
+  const int i = blockIdx.x * kThreads + threadIdx.x;
+  if (i < count) to[i] = from[rows[i]];
+}
+
+__managed__ bool differed;
+
+__global__ void compare_words(const u32* a, const u32* b, jlong count) {
+  const jlong i = jlong{blockIdx.x} * kThreads + threadIdx.x;
+  if (i < count && a[i] != b[i]) differed = true;
+}
+
+}  // namespace
+
+CUB_METHOD(void, fill, jlong keys, jint width, jint count, jint fill, jint seed, jlong mask) {
+  if (width == 4) {
+    fill_keys<<<blocks_for(count), kThreads>>>(at<u32>(keys), count, fill, seed, mask);
+  } else {
+    fill_keys<<<blocks_for(count), kThreads>>>(at<u64>(keys), count, fill, seed, mask);
+  }
+  finish(env, cudaGetLastError());
+}
+
+CUB_METHOD(void, gather, jlong from, jlong rows, jlong to, jint count) {
+  gather_words<<<blocks_for(count), kThreads>>>(at<u64>(from), at<u32>(rows), at<u64>(to), count);
+  finish(env, cudaGetLastError());
+}
+
+CUB_METHOD(jboolean, differ, jlong a, jlong b, jlong bytes) {
+  differed = false;
+  compare_words<<<blocks_for(bytes / 4), kThreads>>>(at<u32>(a), at<u32>(b), bytes / 4);
+  finish(env, cudaGetLastError());
+  return differed;
+}
+
+CUB_METHOD(void, sortKeys, jlong keys, jlong keys_out, jint count) {
+  run(env, [&](void* scratch, size_t& bytes) {
+    return cub::DeviceRadixSort::SortKeys(scratch, bytes, at<u32>(keys), at<u32>(keys_out), count);
+  });
+}
+
+CUB_METHOD(void, sortPairs, jlong keys, jint width, jlong keys_out, jlong values, jlong values_out,
+           jint count, jint bits) {
+  run(env, [&](void* scratch, size_t& bytes) {
+    auto sort = [&](auto* in, auto* out) {
+      return cub::DeviceRadixSort::SortPairs(scratch, bytes, in, out, at<u32>(values),
+                                             at<u32>(values_out), count, 0, bits);
+    };
+    return width == 4 ? sort(at<u32>(keys), at<u32>(keys_out))
+                      : sort(at<u64>(keys), at<u64>(keys_out));
+  });
+}
+
+CUB_METHOD(void, mergeHalves, jlong keys, jlong keys_out, jlong values, jlong values_out,
+           jint count) {
+  const int half = count / 2;
+  run(env, [&](void* scratch, size_t& bytes) {
+    return cub::DeviceMerge::MergePairs(scratch, bytes, at<u64>(keys), at<u32>(values), half,
+                                        at<u64>(keys) + half, at<u32>(values) + half, count - half,
+                                        at<u64>(keys_out), at<u32>(values_out));
+  });
+}
+
+CUB_METHOD(void, sortSegments, jlong keys, jlong keys_out, jlong values, jlong values_out,
+           jint count, jlong offsets, jint segments) {
+  run(env, [&](void* scratch, size_t& bytes) {
+    return cub::DeviceSegmentedSort::StableSortPairs(
+        scratch, bytes, at<u32>(keys), at<u32>(keys_out), at<u32>(values), at<u32>(values_out),
+        count, segments, at<int>(offsets), at<int>(offsets) + 1);
+  });
+}

@@ -1,0 +1,208 @@
+package dev.sortie.kernels.internal.bench;
+
+import static dev.sortie.kernels.ElementType.INT32;
+import static dev.sortie.kernels.ElementType.UINT32;
+import static dev.sortie.kernels.ElementType.UINT64;
+import static dev.sortie.kernels.Order.ASCENDING;
+
+import dev.sortie.kernels.Buffer;
+import dev.sortie.kernels.Segments;
+import dev.sortie.kernels.SortColumn;
+import dev.sortie.kernels.Sorter;
+import dev.sortie.kernels.internal.bench.Cub.Fill;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** The same work for the library and for CUB, on one size of input. */
+final class Contests {
+  private static final int TOP = 1000;
+  private static final int FIRST_COLUMN_BITS = 12;
+  private static final int SECOND_COLUMN_BITS = 24;
+
+  private final Sorter sorter;
+  private final int count;
+  private final Buffer<int[]> positions;
+  private final Buffer<int[]> ourValues;
+  private final Buffer<int[]> theirValues;
+
+  /** Memory that both sides must fill alike. */
+  record Result(Buffer<?> ours, Buffer<?> theirs, int width) {}
+
+  record Contest(Runnable ours, Runnable theirs, List<Result> results) {}
+
+  Contests(Sorter sorter, int count) {
+    this.sorter = sorter;
+    this.count = count;
+    positions = ints(Fill.POSITIONS);
+    ourValues = sorter.allocate(INT32, count);
+    theirValues = sorter.allocate(INT32, count);
+  }
+
+  /** By name. Each makes its input when it is asked for. */
+  static Map<String, Function<Contests, Contest>> ofArrays() {
+    Map<String, Function<Contests, Contest>> all = new LinkedHashMap<>();
+    all.put("argsort, random 64-bit", c -> c.argsort(Fill.RANDOM));
+    all.put("argsort, Zipf", c -> c.argsort(Fill.ZIPF));
+    all.put("argsort, AND of three", c -> c.argsort(Fill.AND_OF_THREE));
+    all.put("argsort, shared 40-bit prefix", c -> c.argsort(Fill.SHARED_PREFIX));
+    all.put("argsort, sorted", c -> c.argsort(Fill.ASCENDING));
+    all.put("sort, 32-bit keys", Contests::keys);
+    all.put("sort, 32-bit pairs", Contests::pairs);
+    all.put("sort, 64-bit keys with 32-bit values", Contests::widePairs);
+    all.put("two columns, CUB at full width", c -> c.twoColumns(Long.SIZE, Long.SIZE));
+    all.put(
+        "two columns, CUB given the bits",
+        c -> c.twoColumns(FIRST_COLUMN_BITS, SECOND_COLUMN_BITS));
+    all.put("top 1,000", Contests::top);
+    all.put("merge of two runs", Contests::merge);
+    return all;
+  }
+
+  static Map<String, Function<Contests, Contest>> ofSegments() {
+    Map<String, Function<Contests, Contest>> all = new LinkedHashMap<>();
+    for (int length : new int[] {8, 64, 1024, 65_536}) {
+      all.put("segments of " + length, c -> c.segments(length));
+    }
+    return all;
+  }
+
+  private Buffer<int[]> ints(Fill fill) {
+    Buffer<int[]> ints = sorter.allocate(fill == Fill.POSITIONS ? INT32 : UINT32, count);
+    Cub.fill(ints, Integer.BYTES, fill, 1, -1);
+    return ints;
+  }
+
+  private Buffer<long[]> longs(Fill fill, int seed, int bits) {
+    Buffer<long[]> longs = sorter.allocate(UINT64, count);
+    Cub.fill(longs, Long.BYTES, fill, seed, -1L >>> (Long.SIZE - bits));
+    return longs;
+  }
+
+  private Result values() {
+    return new Result(ourValues, theirValues, Integer.BYTES);
+  }
+
+  private Runnable sortPairs(Buffer<?> keys, int width, Buffer<?> sorted) {
+    return () ->
+        Cub.sortPairs(
+            keys.address(),
+            width,
+            sorted.address(),
+            positions.address(),
+            theirValues.address(),
+            count,
+            Byte.SIZE * width);
+  }
+
+  private Contest argsort(Fill fill) {
+    Buffer<long[]> keys = longs(fill, 1, Long.SIZE);
+    return new Contest(
+        () -> sorter.argsort(keys, ASCENDING, ourValues),
+        sortPairs(keys, Long.BYTES, sorter.allocate(UINT64, count)),
+        List.of(values()));
+  }
+
+  private Contest top() {
+    Buffer<long[]> keys = longs(Fill.RANDOM, 1, Long.SIZE);
+    Buffer<int[]> first = ourValues.slice(0, TOP);
+    return new Contest(
+        () -> sorter.argTopK(keys, ASCENDING, first),
+        sortPairs(keys, Long.BYTES, sorter.allocate(UINT64, count)),
+        List.of(new Result(first, theirValues, Integer.BYTES)));
+  }
+
+  private Contest keys() {
+    Buffer<int[]> keys = ints(Fill.RANDOM);
+    Buffer<int[]> ours = sorter.allocate(UINT32, count);
+    return new Contest(
+        () -> sorter.radixSort(ASCENDING).sort(keys, ours),
+        () -> Cub.sortKeys(keys.address(), theirValues.address(), count),
+        List.of(new Result(ours, theirValues, Integer.BYTES)));
+  }
+
+  private Contest pairs() {
+    return pairs(ints(Fill.RANDOM), Integer.BYTES);
+  }
+
+  private Contest widePairs() {
+    return pairs(longs(Fill.RANDOM, 1, Long.SIZE), Long.BYTES);
+  }
+
+  private <K> Contest pairs(Buffer<K> keys, int width) {
+    Buffer<K> ours = sorter.allocate(keys.type(), count);
+    Buffer<K> theirs = sorter.allocate(keys.type(), count);
+    return new Contest(
+        () -> sorter.radixSort(ASCENDING).sort(keys.with(positions), ours.with(ourValues)),
+        sortPairs(keys, width, theirs),
+        List.of(new Result(ours, theirs, width), values()));
+  }
+
+  /** CUB sorts by the second column, gathers the first into that order, and sorts by it. */
+  private Contest twoColumns(int firstBits, int secondBits) {
+    Buffer<long[]> first = longs(Fill.RANDOM, 1, FIRST_COLUMN_BITS);
+    Buffer<long[]> second = longs(Fill.RANDOM, 2, SECOND_COLUMN_BITS);
+    long sorted = sorter.allocate(UINT64, count).address();
+    long gathered = sorter.allocate(UINT64, count).address();
+    long rows = sorter.allocate(INT32, count).address();
+    List<SortColumn> columns =
+        List.of(new SortColumn(first, ASCENDING), new SortColumn(second, ASCENDING));
+    return new Contest(
+        () -> sorter.argsort(columns, ourValues),
+        () -> {
+          Cub.sortPairs(
+              second.address(), Long.BYTES, sorted, positions.address(), rows, count, secondBits);
+          Cub.gather(first.address(), rows, gathered, count);
+          Cub.sortPairs(
+              gathered, Long.BYTES, sorted, rows, theirValues.address(), count, firstBits);
+        },
+        List.of(values()));
+  }
+
+  private Contest merge() {
+    Buffer<long[]> keys = longs(Fill.RANDOM, 1, Long.SIZE);
+    Buffer<long[]> ours = sorter.allocate(UINT64, count);
+    Buffer<long[]> theirs = sorter.allocate(UINT64, count);
+    int half = count / 2;
+    sorter.sort(keys.slice(0, half), ASCENDING);
+    sorter.sort(keys.slice(half, count), ASCENDING);
+    return new Contest(
+        () ->
+            sorter.merge(
+                keys.slice(0, half).with(positions.slice(0, half)),
+                keys.slice(half, count).with(positions.slice(half, count)),
+                ASCENDING,
+                ours.with(ourValues)),
+        () ->
+            Cub.mergeHalves(
+                keys.address(),
+                theirs.address(),
+                positions.address(),
+                theirValues.address(),
+                count),
+        List.of(new Result(ours, theirs, Long.BYTES), values()));
+  }
+
+  private Contest segments(int length) {
+    int[] offsets = IntStream.rangeClosed(0, count / length).map(i -> i * length).toArray();
+    Segments segments = sorter.segments(offsets);
+    long theirOffsets = sorter.upload(Buffer.of(offsets)).address();
+    Buffer<int[]> keys = ints(Fill.RANDOM);
+    Buffer<int[]> ours = sorter.allocate(UINT32, count);
+    Buffer<int[]> theirs = sorter.allocate(UINT32, count);
+    return new Contest(
+        () -> sorter.sortSegments(keys.with(positions), segments, ASCENDING, ours.with(ourValues)),
+        () ->
+            Cub.sortSegments(
+                keys.address(),
+                theirs.address(),
+                positions.address(),
+                theirValues.address(),
+                count,
+                theirOffsets,
+                offsets.length - 1),
+        List.of(new Result(ours, theirs, Integer.BYTES), values()));
+  }
+}

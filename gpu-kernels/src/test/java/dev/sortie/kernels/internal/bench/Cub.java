@@ -1,0 +1,43 @@
+package dev.sortie.kernels.internal.bench;
+
+import dev.sortie.kernels.Buffer;
+
+/** CUB on device addresses, through peer.cu. Values have 32 bits, and every key is unsigned. */
+final class Cub {
+  /** In the order of Fill in peer.cu. */
+  enum Fill {
+    RANDOM,
+    ZIPF,
+    AND_OF_THREE,
+    SHARED_PREFIX,
+    ASCENDING,
+    POSITIONS
+  }
+
+  private Cub() {}
+
+  @SuppressWarnings("EnumOrdinal") // The order is the native code's.
+  static void fill(Buffer<?> keys, int width, Fill fill, int seed, long mask) {
+    fill(keys.address(), width, (int) keys.length(), fill.ordinal(), seed, mask);
+  }
+
+  private static native void fill(long keys, int width, int count, int fill, int seed, long mask);
+
+  /** Of 64-bit words. */
+  static native void gather(long from, long rows, long to, int count);
+
+  static native boolean differ(long a, long b, long bytes);
+
+  /** Of 32-bit keys. */
+  static native void sortKeys(long keys, long keysOut, int count);
+
+  static native void sortPairs(
+      long keys, int width, long keysOut, long values, long valuesOut, int count, int bits);
+
+  /** Of 64-bit keys. */
+  static native void mergeHalves(long keys, long keysOut, long values, long valuesOut, int count);
+
+  /** Of 32-bit keys. */
+  static native void sortSegments(
+      long keys, long keysOut, long values, long valuesOut, int count, long offsets, int segments);
+}
