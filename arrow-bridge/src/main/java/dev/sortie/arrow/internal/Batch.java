@@ -74,7 +74,7 @@ public final class Batch implements AutoCloseable {
     while (vector.getByteCapacity() < bytes + Column.PADDING) {
       vector.reallocDataBuffer();
     }
-    return vector.getByteCapacity() - Column.PADDING;
+    return (long) vector.getByteCapacity() - Column.PADDING;
   }
 
   /** Refuses a row past the limit. */

@@ -3,7 +3,7 @@ package dev.sortie.arrow.internal;
 import dev.sortie.arrow.internal.SlabPool.Slab;
 import dev.sortie.kernels.internal.Backend;
 import dev.sortie.kernels.internal.Session;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ public final class Workspace implements AutoCloseable {
 
   private final List<Integer> assignedCards;
   private final long turn;
-  private final Map<Backend, Session> sessions = new IdentityHashMap<>();
+  private final Map<Backend, Session> sessions = new HashMap<>();
   private @Nullable Slab slab;
   private @Nullable Tenant tenant;
   private boolean closed;

@@ -104,14 +104,14 @@ public final class BatchLoader implements AutoCloseable {
     final HiddenColumns hidden;
     final RowBuffer rows = new RowBuffer(layout.hidden.size(), batch.capacity());
     final Storage[] keyStorages = new Storage[layout.hidden.size()];
-    final @Nullable KeyBytes[] encoders = new KeyBytes[layout.hidden.size()];
+    final @Nullable KeyWriter[] writers = new KeyWriter[layout.hidden.size()];
 
     Keys(HiddenColumns hidden) {
       this.hidden = hidden;
-      for (int i = 0; i < encoders.length; i++) {
+      for (int i = 0; i < writers.length; i++) {
         DataType type = layout.hidden.get(i).expression().dataType();
         keyStorages[i] = Storage.of(type);
-        encoders[i] = KeyBytes.areNeededFor(type) ? new KeyBytes(type) : null;
+        writers[i] = KeyWriter.isNeededFor(type) ? KeyWriter.of(type) : null;
       }
     }
 
@@ -122,10 +122,10 @@ public final class BatchLoader implements AutoCloseable {
     }
 
     void copyToBatch() {
-      for (int i = 0; i < encoders.length; i++) {
-        KeyBytes encoder = encoders[i];
-        if (encoder != null) {
-          rows.encodeKey(i, encoder, batch, storages.length + i);
+      for (int i = 0; i < writers.length; i++) {
+        KeyWriter writer = writers[i];
+        if (writer != null) {
+          rows.encodeKey(i, writer, batch, storages.length + i);
         } else {
           rows.copyField(i, keyStorages[i], batch, storages.length + i);
         }

@@ -41,7 +41,7 @@ final class Bytes {
       }
     }
     if (whole != length) {
-      long tail = Platform.getLong(null, from + whole) & ((1L << 8 * (length & 7)) - 1);
+      long tail = Platform.getLong(null, from + whole) & ((1L << (8 * (length & 7))) - 1);
       Platform.putLong(base, to + whole, tail);
     }
   }

@@ -3,7 +3,7 @@ package dev.sortie.internal.rows;
 import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
 
 import dev.sortie.arrow.internal.Batch;
-import java.nio.ByteBuffer;
+import dev.sortie.arrow.internal.KeyBytes;
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
@@ -118,22 +118,16 @@ final class RowBuffer {
     }
   }
 
-  void encodeKey(int field, KeyBytes encoder, Batch batch, int column) {
+  void encodeKey(int field, KeyWriter key, Batch batch, int column) {
     copyValidity(field, batch.validity(column));
     UnsafeRow row = new UnsafeRow(fields);
-    long offsets = batch.offsets(column);
-    int end = 0;
-    Platform.putInt(null, offsets, 0);
+    KeyBytes out = new KeyBytes(batch, column);
     for (int i = 0; i < rows; i++) {
       row.pointTo(data, BYTE_ARRAY_OFFSET + (long) starts[i], starts[i + 1] - starts[i]);
       if (!row.isNullAt(field)) {
-        ByteBuffer key = encoder.encode(row, field);
-        batch.reserve(column, (long) end + key.limit());
-        Platform.copyMemory(
-            key.array(), BYTE_ARRAY_OFFSET, null, batch.values(column) + end, key.limit());
-        end += key.limit();
+        key.write(row, field, out);
       }
-      Platform.putInt(null, offsets + 4L * (i + 1), end);
+      out.endRow();
     }
   }
 }

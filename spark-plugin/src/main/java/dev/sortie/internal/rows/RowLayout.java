@@ -66,7 +66,7 @@ public final class RowLayout implements Serializable {
   }
 
   private int columnFor(Expression key, boolean lazy) {
-    if (key instanceof BoundReference column && !KeyBytes.areNeededFor(key.dataType())) {
+    if (key instanceof BoundReference column && !KeyWriter.isNeededFor(key.dataType())) {
       return column.ordinal();
     }
     boolean mayFail = lazy && !(key instanceof BoundReference);
@@ -85,7 +85,7 @@ public final class RowLayout implements Serializable {
   /** Says why these keys are beyond Sortie, if they are. */
   public static Optional<String> refusal(List<SortOrder> sortOrder) {
     return sortOrder.stream()
-        .filter(key -> !KeyBytes.canOrder(key.dataType()))
+        .filter(key -> !KeyWriter.canOrder(key.dataType()))
         .map(key -> "Sortie has no order for keys of type " + key.dataType().catalogString())
         .findFirst();
   }

@@ -173,7 +173,7 @@ public final class RowWriter {
     long kept = types[column] == ColumnType.INT128 ? -1L << 32 : 0;
     for (int i = from; i < to; i++) {
       long isNull =
-          ~Platform.getByte(null, validity + ((first + i) >>> 3)) >>> ((first + i) & 7) & 1;
+          ~Platform.getByte(null, validity + ((first + i) >>> 3)) >>> ((first + i) & 7) & 1L;
       Platform.putLong(
           data, word + starts[i], Platform.getLong(data, word + starts[i]) | isNull << column);
       Platform.putLong(

@@ -1,0 +1,110 @@
+package dev.sortie.internal.rows;
+
+import dev.sortie.arrow.internal.KeyBytes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.CollationFactory;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.CalendarIntervalType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.CalendarInterval;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** Writes a collated or nested value of Spark's, which is not null, as bytes in Spark's order. */
+interface KeyWriter {
+  void write(SpecializedGetters from, int index, KeyBytes out);
+
+  /** Whether a column of this type, as it is stored, would sort otherwise than in Spark. */
+  static boolean isNeededFor(DataType type) {
+    return Storage.of(type) == Storage.OPAQUE
+        || (Storage.sqlType(type) instanceof StringType string && !string.supportsBinaryOrdering());
+  }
+
+  static boolean canOrder(DataType type) {
+    DataType sqlType = Storage.sqlType(type);
+    if (sqlType instanceof ArrayType array) {
+      return canOrder(array.elementType());
+    }
+    if (sqlType instanceof StructType struct) {
+      return Arrays.stream(struct.fields()).allMatch(field -> canOrder(field.dataType()));
+    }
+    return sqlType instanceof CalendarIntervalType || Storage.of(sqlType) != Storage.OPAQUE;
+  }
+
+  static KeyWriter of(DataType declared) {
+    DataType type = Storage.sqlType(declared);
+    return switch (Storage.of(type)) {
+      case BOOLEAN -> (from, i, out) -> out.putUnsigned(from.getBoolean(i) ? 1 : 0, 1);
+      case BYTE -> (from, i, out) -> out.putSigned(from.getByte(i), 1);
+      case SHORT -> (from, i, out) -> out.putSigned(from.getShort(i), 2);
+      case INT -> (from, i, out) -> out.putSigned(from.getInt(i), 4);
+      case LONG -> (from, i, out) -> out.putSigned(from.getLong(i), 8);
+      case FLOAT -> (from, i, out) -> out.putDouble(from.getFloat(i));
+      case DOUBLE -> (from, i, out) -> out.putDouble(from.getDouble(i));
+      case DECIMAL -> (from, i, out) -> out.putSigned(decimal(from, i, type).toUnscaledLong(), 8);
+      case WIDE_DECIMAL ->
+          (from, i, out) ->
+              out.putBigInteger(decimal(from, i, type).toJavaBigDecimal().unscaledValue());
+      case STRING -> ofString((StringType) type);
+      case BINARY -> (from, i, out) -> out.putBytes(from.getBinary(i));
+      case VOID -> (from, i, out) -> {};
+      case OPAQUE -> {
+        if (type instanceof ArrayType array) {
+          yield ofArray(of(array.elementType()));
+        }
+        yield type instanceof StructType struct ? ofStruct(struct) : KeyWriter::writeInterval;
+      }
+    };
+  }
+
+  private static Decimal decimal(SpecializedGetters from, int index, DataType type) {
+    return from.getDecimal(index, ((DecimalType) type).precision(), ((DecimalType) type).scale());
+  }
+
+  private static KeyWriter ofString(StringType type) {
+    Function<UTF8String, byte[]> key =
+        type.supportsBinaryOrdering()
+            ? UTF8String::getBytes
+            : CollationFactory.fetchCollation(type.collationId()).sortKeyFunction;
+    return (from, i, out) -> out.putBytes(key.apply(from.getUTF8String(i)));
+  }
+
+  private static KeyWriter ofArray(KeyWriter element) {
+    return (from, i, out) -> {
+      ArrayData array = from.getArray(i);
+      for (int at = 0; at < array.numElements(); at++) {
+        if (out.member(array.isNullAt(at))) {
+          element.write(array, at, out);
+        }
+      }
+      out.endList();
+    };
+  }
+
+  private static KeyWriter ofStruct(StructType type) {
+    List<KeyWriter> fields = Arrays.stream(type.fields()).map(f -> of(f.dataType())).toList();
+    return (from, i, out) -> {
+      InternalRow struct = from.getStruct(i, fields.size());
+      for (int at = 0; at < fields.size(); at++) {
+        if (out.member(struct.isNullAt(at))) {
+          fields.get(at).write(struct, at, out);
+        }
+      }
+    };
+  }
+
+  private static void writeInterval(SpecializedGetters from, int index, KeyBytes out) {
+    CalendarInterval interval = from.getInterval(index);
+    out.putSigned(interval.months, 4);
+    out.putSigned(interval.days, 4);
+    out.putSigned(interval.microseconds, 8);
+  }
+}
