@@ -30,5 +30,41 @@
       <version>${arrow.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.sortie</groupId>
+      <artifactId>gpu-kernels</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>stand-in</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>stand-in</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>stand-in</groups>
+              <environmentVariables>
+                <LD_LIBRARY_PATH>${project.basedir}/../gpu-kernels/target/stand-in</LD_LIBRARY_PATH>
+                <SORTIE_STAND_IN>${project.build.directory}/stand-in-controls</SORTIE_STAND_IN>
+              </environmentVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -20,6 +20,10 @@ public final class Engine implements AutoCloseable {
   /** The least that a task can work in. */
   public static final long MIN_TASK_BYTES = SMALL_BUFFER_BYTES + MIN_SLAB_BYTES;
 
+  /** Below this many rows, a GPU call's fixed cost is more than the CPU needs for the work. */
+  private static final int MIN_GPU_ROWS = 16 << 10;
+
+  final int minGpuRows;
   final Backend cpu = new CpuBackend();
   final Cards cards;
   final SlabPool slabs;
@@ -39,6 +43,11 @@ public final class Engine implements AutoCloseable {
    * @param taskSlots how many tasks are expected to run at once
    */
   public Engine(long hostBudget, long deviceBudget, int taskSlots, Notices notices) {
+    this(hostBudget, deviceBudget, taskSlots, notices, MIN_GPU_ROWS);
+  }
+
+  Engine(long hostBudget, long deviceBudget, int taskSlots, Notices notices, int minGpuRows) {
+    this.minGpuRows = minGpuRows;
     this.hostBudget = hostBudget;
     this.taskSlots = taskSlots;
     this.notices = notices;

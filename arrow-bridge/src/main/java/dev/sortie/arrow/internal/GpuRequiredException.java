@@ -7,6 +7,8 @@ public final class GpuRequiredException extends IllegalStateException {
   private static final long serialVersionUID = 1L;
 
   GpuRequiredException(String reason, @Nullable Throwable cause) {
-    super("Sortie may only sort on a GPU (as spark.sortie.backend=gpu demands), but " + reason, cause);
+    super(
+        "Sortie may only sort on a GPU (as spark.sortie.backend=gpu demands), but " + reason,
+        cause);
   }
 }

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
  * be, which back end gets it, and what follows a GPU's failure.
  */
 final class RunProcessor {
-  /** Below this many rows, a GPU call's fixed cost is more than the CPU needs for the work. */
-  private static final int MIN_GPU_ROWS = 16 << 10;
-
   /** Smaller copies gain less from pinned memory than pinning a slab costs. */
   private static final long MIN_PINNED_BYTES = 1 << 20;
 
@@ -120,7 +117,7 @@ final class RunProcessor {
 
     Backend card = gpu;
     boolean required = operation.backend() == BackendChoice.GPU;
-    if (card != null && (required || (size.rows() >= MIN_GPU_ROWS && fits(size)))) {
+    if (card != null && (required || (size.rows() >= engine.minGpuRows && fits(size)))) {
       try {
         if (size.arrowBytes() >= MIN_PINNED_BYTES) {
           slab.pin(card);

@@ -76,7 +76,8 @@ public final class VectorArgsort {
         Batch batch = new Batch(ordering.columns(), engine.allocator());
         Sorter sorter =
             new Sorter(
-                new Operation(workspace, store, statistics, backend, Integer.MAX_VALUE), ordering)) {
+                new Operation(workspace, store, statistics, backend, Integer.MAX_VALUE),
+                ordering)) {
       order.allocateNew(rows);
       load(batch, sorter);
       for (BatchSource sorted = sorter.finish(); sorted.hasNext(); ) {

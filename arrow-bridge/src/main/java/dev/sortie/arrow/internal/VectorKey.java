@@ -112,7 +112,8 @@ final class VectorKey {
       case STRUCT -> structWriter(vector.getChildrenFromFields());
       default -> {
         if (plain == null) {
-          throw noOrder(vector, "is of type " + vector.getField().getType() + ", which has no order");
+          throw noOrder(
+              vector, "is of type " + vector.getField().getType() + ", which has no order");
         }
         yield signedWriter(vector, plain.width());
       }

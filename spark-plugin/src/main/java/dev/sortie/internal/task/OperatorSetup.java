@@ -24,7 +24,7 @@ public record OperatorSetup(BackendChoice backend, int maxRunRows, Map<String, S
   public static Map<String, SQLMetric> withMetrics(
       SparkContext context, Map<String, SQLMetric> others) {
     for (Metric metric : Metric.values()) {
-      others = others.updated(metric.key, metric.create(context));
+      others = others.<SQLMetric>updated(metric.key, metric.create(context));
     }
     return others;
   }

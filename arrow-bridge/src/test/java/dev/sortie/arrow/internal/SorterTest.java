@@ -1,0 +1,214 @@
+package dev.sortie.arrow.internal;
+
+import static dev.sortie.arrow.internal.BackendChoice.CPU;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CancellationException;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+import org.junit.jupiter.api.Test;
+
+class SorterTest {
+  private static final int ANY = Integer.MAX_VALUE;
+  private static final List<Ordering.Key> BY_FIRST = List.of(new Ordering.Key(0, false, true));
+
+  static Engine smallEngine() {
+    return new Engine(Engine.MIN_TASK_BYTES, 0, 1, new Notices() {});
+  }
+
+  private static int someRunRows(Random random, int rows) {
+    return List.of(1 + rows / 300, 1 + rows / 7, ANY).get(random.nextInt(3));
+  }
+
+  @Property(tries = 60, seed = "1", shrinking = ShrinkingMode.OFF)
+  void sortsStablyAtAnyRunSizeAndHeap(@ForAll long seed) {
+    Random random = new Random(seed);
+    Model model = Model.random(random, random.nextInt(random.nextInt(6) == 0 ? 40_000 : 1500));
+    try (Engine engine = smallEngine();
+        TestTask task = new TestTask(engine, random.nextBoolean() ? 0 : 1 << 30)) {
+      assertEquals(model.sorted(), task.sort(model, CPU, someRunRows(random, model.rows().size())));
+    }
+  }
+
+  @Property(tries = 40, seed = "2", shrinking = ShrinkingMode.OFF)
+  void aLimitGivesTheFirstRowsAndThresholdsNeverBeforeTheLast(@ForAll long seed) {
+    Random random = new Random(seed);
+    Model model = Model.random(random, 1 + random.nextInt(12_000));
+    int rows = model.rows().size();
+    int limit = 1 + random.nextInt(random.nextBoolean() ? 20 : 2 * rows);
+    List<List<String>> expected = model.sorted().subList(0, Math.min(limit, rows));
+    List<List<String>> thresholds = new ArrayList<>();
+    try (Engine engine = smallEngine();
+        TestTask task = new TestTask(engine, 0);
+        Sorter sorter =
+            new Sorter(
+                task.operation(CPU, someRunRows(random, rows)),
+                model.ordering(),
+                limit,
+                row -> thresholds.addAll(Model.read(row)))) {
+      model.feed(engine.allocator(), 1 + random.nextInt(3000), sorter::add);
+      assertEquals(expected, Model.read(sorter.finish()));
+    }
+    List<String> last = expected.get(expected.size() - 1);
+    thresholds.forEach(row -> assertTrue(model.comparator().compare(row, last) >= 0));
+  }
+
+  @Property(tries = 12, seed = "3", shrinking = ShrinkingMode.OFF)
+  void twoSortsOfOneTaskCanBeReadInTurnsAndSpillMeanwhile(@ForAll long seed) {
+    Random random = new Random(seed);
+    List<Model> models = List.of(Model.random(random, 20_000), Model.random(random, 20_000));
+    try (Engine engine = smallEngine();
+        TestTask task = new TestTask(engine, 1 << 30);
+        Sorter left = new Sorter(task.operation(CPU, ANY), models.get(0).ordering());
+        Sorter right = new Sorter(task.operation(CPU, 3000), models.get(1).ordering())) {
+      models.get(0).feed(engine.allocator(), 4096, left::add);
+      BatchSource first = left.finish();
+      models.get(1).feed(engine.allocator(), 4096, right::add);
+      List<BatchSource> sources = List.of(first, right.finish());
+      List<List<List<String>>> results = List.of(new ArrayList<>(), new ArrayList<>());
+      while (sources.stream().anyMatch(BatchSource::hasNext)) {
+        int side = random.nextInt(2);
+        if (sources.get(side).hasNext()) {
+          sources.get(side).next(view -> results.get(side).addAll(Model.read(view)));
+          task.store.spill(random.nextInt(100_000));
+        }
+      }
+      assertTrue(task.statistics.spilledBytes > 0);
+      assertEquals(models.stream().map(Model::sorted).toList(), results);
+    }
+  }
+
+  @Property(tries = 30, seed = "4", shrinking = ShrinkingMode.OFF)
+  void tiesKeepInputOrderThroughPartitionsWhoseBlocksArriveShuffled(@ForAll long seed) {
+    Random random = new Random(seed);
+    Model model = Model.random(random, 3 + random.nextInt(6000));
+    Ordering ordering = model.ordering();
+    int rows = model.rows().size();
+    BlockFormat format = new BlockFormat(ordering.columns());
+    try (Engine engine = smallEngine();
+        TestTask task = new TestTask(engine, 0)) {
+      var keyFormat = new BlockFormat(ordering.keyTypes());
+      List<byte[]> bounds = new ArrayList<>();
+      new Model(ordering, model.rows().subList(0, 3).stream().sorted(model.comparator()).toList())
+          .feed(
+              engine.allocator(), 2, v -> bounds.add(keyFormat.encode(v.keys(ordering), Tag.NONE)));
+
+      List<byte[]> blocks = new ArrayList<>();
+      for (int source = 0; source < 2; source++) {
+        try (Partitioner partitioner =
+            new Partitioner(
+                task.operation(CPU, someRunRows(random, rows)),
+                ordering,
+                ordering.columns().size(),
+                new Partitioner.ByRange(bounds),
+                source,
+                (partition, view) -> {})) {
+          new Model(ordering, model.rows().subList(source * rows / 2, (source + 1) * rows / 2))
+              .feed(engine.allocator(), 700, partitioner::add);
+          partitioner.finish();
+          while (partitioner.hasBlock()) {
+            blocks.add(partitioner.nextBlock());
+          }
+        }
+      }
+      Collections.shuffle(blocks, random);
+
+      List<List<String>> result = new ArrayList<>();
+      for (int partition = 0; partition < 4; partition++) {
+        Arrivals arrivals = new Arrivals(task.store, format);
+        for (byte[] block : blocks) {
+          if (BlockFormat.tag(block).partition() == partition) {
+            arrivals.add(block);
+          }
+        }
+        try (Sorter sorter = new Sorter(task.operation(CPU, someRunRows(random, rows)), ordering)) {
+          sorter.addAll(arrivals);
+          result.addAll(Model.read(sorter.finish()));
+        }
+      }
+      assertEquals(model.sorted(), result);
+    }
+  }
+
+  @Test
+  void rowsLargerThanTheBudgetAreMergedTwoAtATime() {
+    List<List<String>> rows = new ArrayList<>();
+    for (int i = 0; i < 9; i++) {
+      rows.add(List.of("ab".repeat(1 << 20) + "0" + (i * 5 % 9)));
+    }
+    Model model = new Model(new Ordering(List.of(ColumnType.BYTES), BY_FIRST), rows);
+    try (Engine engine = smallEngine();
+        TestTask task = new TestTask(engine, 0)) {
+      assertEquals(model.sorted(), task.sort(model, CPU, ANY));
+      assertTrue(task.statistics.peakNativeBytes < 5 << 20);
+    }
+  }
+
+  @Property(tries = 10, seed = "5", shrinking = ShrinkingMode.OFF)
+  void aRunNeedsAtMostTwiceItsBytesAnd32BytesARow(@ForAll long seed) {
+    Model model = Model.random(new Random(seed), 10_000);
+    long[] arrowBytes = {0};
+    try (Engine engine = new Engine(64 << 20, 0, 1, new Notices() {});
+        TestTask task = new TestTask(engine, 1 << 30)) {
+      model.feed(engine.allocator(), 1000, view -> arrowBytes[0] += view.bytes());
+      task.sort(model, CPU, ANY);
+      assertEquals(1, task.statistics.cpuRuns);
+      assertTrue(task.statistics.peakNativeBytes <= 2 * arrowBytes[0] + 32 * 10_000);
+    }
+  }
+
+  @Test
+  void aBudgetThatLimitsRunsIsKeptAndReportedWithOneThatWouldNot() {
+    Model model = Model.random(new Random(1), 100_000, List.of(ColumnType.INT64), BY_FIRST);
+    List<Long> wanted = new ArrayList<>();
+    Notices notices =
+        new Notices() {
+          @Override
+          public void hostBudgetLimitsRuns(long bytes) {
+            wanted.add(bytes);
+          }
+        };
+    try (Engine engine = new Engine(Engine.MIN_TASK_BYTES, 0, 1, notices);
+        TestTask task = new TestTask(engine, 0)) {
+      task.sort(model, CPU, ANY);
+      assertTrue(task.statistics.cpuRuns > 1);
+      assertTrue(task.statistics.peakNativeBytes <= engine.slabShare());
+    }
+    try (Engine engine = new Engine(wanted.get(0), 0, 1, notices);
+        TestTask task = new TestTask(engine, 0)) {
+      task.sort(model, CPU, ANY);
+      assertEquals(1, task.statistics.cpuRuns);
+    }
+    assertEquals(1, wanted.size());
+  }
+
+  @Test
+  void aCancelledMergeStopsAndLeaksNothing() {
+    Model model = Model.random(new Random(1), 5000, List.of(ColumnType.INT64), BY_FIRST);
+    try (Engine engine = smallEngine();
+        TestTask task = new TestTask(engine, 0);
+        Sorter sorter = new Sorter(task.operation(CPU, 100), model.ordering())) {
+      model.feed(engine.allocator(), 100, sorter::add);
+      task.store.spill(Long.MAX_VALUE);
+      BatchSource sorted = sorter.finish();
+      task.cancelled = true;
+      assertThrows(CancellationException.class, () -> Model.read(sorted));
+    }
+  }
+
+  @Test
+  void aRowPastTheLimitIsRefusedBeforeItIsCopied() {
+    try (Engine engine = smallEngine();
+        Batch batch = new Batch(List.of(ColumnType.BYTES), engine.allocator())) {
+      var error = assertThrows(IllegalArgumentException.class, () -> batch.reserve(0, 600 << 20));
+      assertTrue(error.getMessage().contains("up to 512 MiB"), error.getMessage());
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.sortie.arrow.internal;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+
+/** A task with a limit on its heap and a disk that can fail. Closing it checks for leaks. */
+final class TestTask implements TaskServices, AutoCloseable {
+  final Statistics statistics = new Statistics();
+  final BlockStore store = new BlockStore(this, statistics);
+  final Workspace workspace;
+  final List<Path> files = new ArrayList<>();
+
+  /** Counts down, and fails the write that brings it to 0. */
+  int failWrite;
+
+  boolean cancelled;
+
+  private final long heapLimit;
+  private long heap;
+
+  TestTask(Engine engine, long heapLimit) {
+    this(engine, heapLimit, List.of(), 0);
+  }
+
+  TestTask(Engine engine, long heapLimit, List<Integer> cards, long turn) {
+    this.heapLimit = heapLimit;
+    workspace = engine.openWorkspace(cards, turn);
+  }
+
+  Operation operation(BackendChoice backend, int maxRunRows) {
+    return new Operation(workspace, store, statistics, backend, maxRunRows);
+  }
+
+  List<List<String>> sort(Model model, BackendChoice backend, int maxRunRows) {
+    try (Sorter sorter = new Sorter(operation(backend, maxRunRows), model.ordering())) {
+      model.feed(workspace.engine.allocator(), 1000, sorter::add);
+      return Model.read(sorter.finish());
+    }
+  }
+
+  @Override
+  public long acquireHeap(long bytes) {
+    long granted = Math.min(bytes, heapLimit - heap);
+    heap += granted;
+    return granted;
+  }
+
+  @Override
+  public void releaseHeap(long bytes) {
+    heap -= bytes;
+  }
+
+  @Override
+  public Path newSpillFile() {
+    try {
+      Path file = Files.createTempFile("sortie", ".spill");
+      files.add(file);
+      return file;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public OutputStream wrap(OutputStream stored) throws IOException {
+    if (--failWrite == 0) {
+      throw new IOException("No space left on device");
+    }
+    return stored;
+  }
+
+  @Override
+  public InputStream unwrap(InputStream stored) {
+    return stored;
+  }
+
+  @Override
+  public void checkCancelled() {
+    if (cancelled) {
+      throw new CancellationException();
+    }
+  }
+
+  @Override
+  public void close() {
+    store.close();
+    workspace.close();
+    assertEquals(0, heap, "heap not given back");
+    assertEquals(List.of(), files.stream().filter(Files::exists).toList(), "files not deleted");
+    assertEquals(0, workspace.engine.bytesInUse(), "native or device memory not given back");
+  }
+}
