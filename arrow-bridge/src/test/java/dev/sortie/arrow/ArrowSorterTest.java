@@ -8,6 +8,7 @@ import dev.sortie.kernels.internal.cuda.Gpu;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -23,11 +24,14 @@ import org.apache.arrow.vector.Decimal256Vector;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
+import org.apache.arrow.vector.Float2Vector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
+import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.Types.MinorType;
@@ -50,17 +54,25 @@ class ArrowSorterTest {
       return new Kind(Field.nullable("key", type), List.of(ascending));
     }
 
-    Kind inLists() {
+    Kind inLists(ArrowType list) {
       Object low = ascending.get(0);
       Object high = ascending.get(1);
       return new Kind(
-          new Field("key", FieldType.nullable(ArrowType.List.INSTANCE), List.of(field)),
+          new Field("key", FieldType.nullable(list), List.of(field)),
           List.of(
               List.of(),
               Collections.singletonList(null),
               List.of(low),
               List.of(low, high),
               List.of(high, low)));
+    }
+
+    Kind inPairs() {
+      Object low = ascending.get(0);
+      Object high = ascending.get(1);
+      return new Kind(
+          new Field("key", FieldType.nullable(new ArrowType.FixedSizeList(2)), List.of(field)),
+          List.of(Arrays.asList(low, null), List.of(low, high), List.of(high, low)));
     }
 
     Kind inStructs() {
@@ -114,7 +126,13 @@ class ArrowSorterTest {
     flat.add(Kind.of(new ArrowType.FixedSizeBinary(2), "a\0", "ab", "é"));
     List<Kind> all = new ArrayList<>(flat);
     flat.forEach(
-        kind -> all.addAll(List.of(kind.inStructs(), kind.inLists(), kind.inStructs().inLists())));
+        kind ->
+            all.addAll(
+                List.of(
+                    kind.inStructs(),
+                    kind.inLists(ArrowType.List.INSTANCE),
+                    kind.inPairs(),
+                    kind.inStructs().inLists(ArrowType.LargeList.INSTANCE))));
     return all;
   }
 
@@ -122,20 +140,30 @@ class ArrowSorterTest {
     if (value == null) {
       vector.setNull(row);
     } else if (vector instanceof ListVector list) {
-      int at = list.startNewValue(row);
-      for (Object element : (List<?>) value) {
-        set(list.getDataVector(), at++, element);
-      }
+      setElements(list, list.startNewValue(row), value);
       list.endValue(row, ((List<?>) value).size());
+    } else if (vector instanceof LargeListVector list) {
+      setElements(list, (int) list.startNewValue(row), value);
+      list.endValue(row, ((List<?>) value).size());
+    } else if (vector instanceof FixedSizeListVector list) {
+      setElements(list, list.startNewValue(row), value);
     } else if (vector instanceof StructVector struct) {
       struct.setIndexDefined(row);
       set(struct.getChild("key"), row, ((List<?>) value).get(0));
     } else if (value instanceof Long number) {
       setInteger(vector, row, number);
+    } else if (vector instanceof Float2Vector halves) {
+      halves.setSafeWithPossibleTruncate(row, ((Double) value).floatValue());
     } else if (vector instanceof FloatingPointVector floats) {
       floats.setWithPossibleTruncate(row, (Double) value);
     } else {
       setText(vector, row, (String) value);
+    }
+  }
+
+  private static void setElements(FieldVector list, int at, Object elements) {
+    for (Object element : (List<?>) elements) {
+      set(list.getChildrenFromFields().get(0), at++, element);
     }
   }
 

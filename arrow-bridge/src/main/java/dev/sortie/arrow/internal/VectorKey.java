@@ -138,20 +138,23 @@ final class VectorKey {
   private static Writer listWriter(FieldVector list) {
     Writer element = memberWriter(list.getChildrenFromFields().get(0));
     return (row, out) -> {
-      long from;
-      long to;
-      if (list instanceof LargeListVector large) {
-        from = large.getElementStartIndex(row);
-        to = large.getElementEndIndex(row);
-      } else {
-        from = ((BaseListVector) list).getElementStartIndex(row);
-        to = ((BaseListVector) list).getElementEndIndex(row);
-      }
-      for (long at = from; at < to; at++) {
-        element.write(Math.toIntExact(at), out);
+      for (int at = elementsFrom(list, row), to = elementsTo(list, row); at < to; at++) {
+        element.write(at, out);
       }
       out.endList();
     };
+  }
+
+  static int elementsFrom(FieldVector list, int row) {
+    return list instanceof LargeListVector large
+        ? Math.toIntExact(large.getElementStartIndex(row))
+        : ((BaseListVector) list).getElementStartIndex(row);
+  }
+
+  static int elementsTo(FieldVector list, int row) {
+    return list instanceof LargeListVector large
+        ? Math.toIntExact(large.getElementEndIndex(row))
+        : ((BaseListVector) list).getElementEndIndex(row);
   }
 
   private static Writer structWriter(List<FieldVector> fields) {

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.sortie.kernels.internal.cuda.OnStandIn;
 import dev.sortie.kernels.internal.cuda.StandIn;
 import dev.sortie.kernels.internal.cuda.StandIn.Word;
 import java.util.ArrayList;
@@ -15,13 +16,12 @@ import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The real GPU back end over the driver's stand-in, which fails on demand. */
-@Tag(StandIn.TAG)
+@OnStandIn
 class DeviceFaultTest {
   private static final List<Ordering.Key> KEYS =
       List.of(new Ordering.Key(1, true, true), new Ordering.Key(0, false, false));

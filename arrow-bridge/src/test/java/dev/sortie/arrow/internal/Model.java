@@ -70,7 +70,7 @@ record Model(Ordering ordering, List<List<String>> rows) {
   }
 
   Comparator<List<String>> comparator() {
-    Comparator<List<String>> order = (a, b) -> 0;
+    Comparator<List<String>> order = Comparator.comparingInt(List::size);
     for (Ordering.Key key : ordering.keys()) {
       Comparator<String> values = comparator(ordering.columns().get(key.column()));
       values = key.descending() ? values.reversed() : values;
