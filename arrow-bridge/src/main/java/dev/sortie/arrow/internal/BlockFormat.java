@@ -55,6 +55,18 @@ public final class BlockFormat {
     return new Tag(intAt(block, 1), intAt(block, 2), intAt(block, 3));
   }
 
+  /** A block of no rows, which only carries a tag. It cannot be decoded. */
+  public static byte[] mark(Tag tag) {
+    byte[] block = new byte[HEADER_BYTES + SPARE_BYTES];
+    writeHeader(block, 0, tag);
+    return block;
+  }
+
+  private static ByteBuffer writeHeader(byte[] block, int rows, Tag tag) {
+    ByteBuffer header = ByteBuffer.wrap(block).order(ByteOrder.LITTLE_ENDIAN);
+    return header.putInt(rows).putInt(tag.source()).putInt(tag.partition()).putInt(tag.sequence());
+  }
+
   int[] variableBytes(byte[] block) {
     int[] bytes = new int[variableColumns];
     for (int i = 0; i < bytes.length; i++) {
@@ -87,8 +99,7 @@ public final class BlockFormat {
     }
 
     byte[] block = new byte[Math.toIntExact(size)];
-    ByteBuffer header = ByteBuffer.wrap(block).order(ByteOrder.LITTLE_ENDIAN);
-    header.putInt(rows).putInt(tag.source()).putInt(tag.partition()).putInt(tag.sequence());
+    ByteBuffer header = writeHeader(block, rows, tag);
     int at = HEADER_BYTES + 4 * variableColumns;
     for (int i = 0; i < frames.length; i++) {
       Column column = view.table.column(i);

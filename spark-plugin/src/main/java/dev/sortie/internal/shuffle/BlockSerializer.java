@@ -140,6 +140,7 @@ public final class BlockSerializer extends Serializer implements Serializable {
 
   private static final class Reader extends DeserializationStream {
     private final DataInputStream in;
+    private boolean started;
 
     Reader(InputStream in) {
       this.in = new DataInputStream(in);
@@ -171,9 +172,11 @@ public final class BlockSerializer extends Serializer implements Serializable {
 
     private byte @Nullable [] readFrame() throws IOException {
       ByteBuffer header = ByteBuffer.wrap(in.readNBytes(HEADER_BYTES));
-      if (!header.hasRemaining()) {
+      // Spark never fetches an empty block, so a stream must have a first frame.
+      if (started && !header.hasRemaining()) {
         return null;
       }
+      started = true;
       if (header.remaining() < HEADER_BYTES) {
         throw new EOFException();
       }

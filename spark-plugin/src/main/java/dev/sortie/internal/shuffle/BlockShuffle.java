@@ -3,7 +3,9 @@ package dev.sortie.internal.shuffle;
 import dev.sortie.arrow.internal.BlockFormat;
 import dev.sortie.internal.Scala;
 import dev.sortie.internal.task.OperatorSetup;
+import java.util.Arrays;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.spark.PartitionIdPassthrough;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkEnv;
@@ -11,6 +13,9 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.CoalescedMapperPartitionSpec;
+import org.apache.spark.sql.execution.CoalescedPartitionSpec;
+import org.apache.spark.sql.execution.PartialMapperPartitionSpec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.ShuffledRowRDD;
 import org.apache.spark.sql.execution.metric.SQLShuffleReadMetricsReporter;
@@ -69,14 +74,29 @@ public final class BlockShuffle {
   }
 
   public BlockRows read() {
-    return rows(new ShuffledRowRDD(dependency, setup.metrics()));
+    return rows(
+        new ShuffledRowRDD(dependency, setup.metrics()),
+        IntStream.rangeClosed(1, routing.partitions()).toArray());
   }
 
   public BlockRows read(ShufflePartitionSpec[] partitions) {
-    return rows(new ShuffledRowRDD(dependency, setup.metrics(), partitions));
+    return rows(
+        new ShuffledRowRDD(dependency, setup.metrics(), partitions),
+        Arrays.stream(partitions).mapToInt(BlockShuffle::endPartition).toArray());
   }
 
-  private BlockRows rows(ShuffledRowRDD records) {
+  private static int endPartition(ShufflePartitionSpec spec) {
+    if (spec instanceof CoalescedPartitionSpec coalesced) {
+      return coalesced.endReducerIndex();
+    }
+    if (spec instanceof PartialMapperPartitionSpec local) {
+      return local.endReducerIndex();
+    }
+    // What is left is a part of one skewed partition.
+    return spec instanceof CoalescedMapperPartitionSpec local ? local.numReducers() : 0;
+  }
+
+  private BlockRows rows(ShuffledRowRDD records, int[] endPartitions) {
     OperatorSetup shipped = setup;
     RDD<byte[]> blocks =
         Scala.mapPartitions(
@@ -87,13 +107,15 @@ public final class BlockShuffle {
                   new SQLShuffleReadMetricsReporter(
                       TaskContext.get().taskMetrics().createTempShuffleReadMetrics(),
                       shipped.metrics());
-              return wrapped.map(
-                  record -> {
-                    byte[] block = BlockSerializer.unwrap(record);
-                    // Spark has counted the block as one record.
-                    metrics.incRecordsRead(BlockFormat.rows(block) - 1L);
-                    return block;
-                  });
+              return new CompleteBlocks(
+                  wrapped.map(
+                      record -> {
+                        byte[] block = BlockSerializer.unwrap(record);
+                        // Spark has counted the block as one record.
+                        metrics.incRecordsRead(BlockFormat.rows(block) - 1L);
+                        return block;
+                      }),
+                  endPartitions[index]);
             });
     return new BlockRows(blocks, routing.layout().payloadTypes());
   }

@@ -7,6 +7,7 @@ import dev.sortie.internal.rows.BatchLoader;
 import dev.sortie.internal.rows.RowLayout;
 import dev.sortie.internal.task.OperatorSetup;
 import dev.sortie.internal.task.TaskScope;
+import java.util.BitSet;
 import org.apache.spark.sql.catalyst.InternalRow;
 import scala.Product2;
 import scala.Tuple2;
@@ -21,10 +22,16 @@ final class MapOutput extends AbstractIterator<Product2<Object, InternalRow>> {
   private final TaskScope scope;
   private final Partitioner partitioner;
   private final BatchLoader loader;
+  private final int source;
+
+  /** The partitions that have blocks but no end mark yet. */
+  private final BitSet open = new BitSet();
+
   private boolean inputEnded;
 
   MapOutput(Routing routing, OperatorSetup setup, int source, Iterator<?> input) {
     this.input = input;
+    this.source = source;
     RowLayout layout = routing.layout();
     scope = new TaskScope(setup);
     sizes = new StockSizes(layout.payloadTypes(), routing.partitions());
@@ -48,7 +55,7 @@ final class MapOutput extends AbstractIterator<Product2<Object, InternalRow>> {
       load();
       statistics.loadNanos += System.nanoTime() - statistics.sortNanos - start;
     }
-    return partitioner.hasBlock();
+    return partitioner.hasBlock() || !open.isEmpty();
   }
 
   private void load() {
@@ -65,8 +72,17 @@ final class MapOutput extends AbstractIterator<Product2<Object, InternalRow>> {
 
   @Override
   public Product2<Object, InternalRow> next() {
-    byte[] block = partitioner.nextBlock();
-    return new Tuple2<>(BlockFormat.tag(block).partition(), BlockSerializer.wrap(block));
+    boolean isMark = hasNext() && !partitioner.hasBlock();
+    byte[] block = isMark ? nextEndMark() : partitioner.nextBlock();
+    int partition = BlockFormat.tag(block).partition();
+    open.set(partition, !isMark);
+    return new Tuple2<>(partition, BlockSerializer.wrap(block));
+  }
+
+  private byte[] nextEndMark() {
+    int partition = open.nextSetBit(0);
+    int next = open.nextSetBit(partition + 1);
+    return CompleteBlocks.endMark(source, partition, next < 0 ? Integer.MAX_VALUE : next);
   }
 
   Statistics statistics() {

@@ -44,6 +44,7 @@ class BlockSerializerTest {
   @Test
   void aCutAnywhereInAFrameIsAnErrorAndNotAnEnd() {
     byte[] whole = write("one", "another");
+    assertThrowsExactly(IOException.class, () -> read(new byte[0]));
     for (int length = write("one").length + 1; length < whole.length; length++) {
       byte[] cut = Arrays.copyOf(whole, length);
       assertThrowsExactly(IOException.class, () -> read(cut));
