@@ -18,6 +18,7 @@ import org.apache.spark.sql.execution.CoalescedPartitionSpec;
 import org.apache.spark.sql.execution.PartialMapperPartitionSpec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.ShuffledRowRDD;
+import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLShuffleReadMetricsReporter;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
@@ -103,16 +104,16 @@ public final class BlockShuffle {
             records,
             byte[].class,
             (index, wrapped) -> {
-              var metrics =
-                  new SQLShuffleReadMetricsReporter(
-                      TaskContext.get().taskMetrics().createTempShuffleReadMetrics(),
-                      shipped.metrics());
+              var ofTask = TaskContext.get().taskMetrics().createTempShuffleReadMetrics();
+              SQLMetric ofOperator = shipped.metric(SQLShuffleReadMetricsReporter.RECORDS_READ());
               return new CompleteBlocks(
                   wrapped.map(
                       record -> {
                         byte[] block = BlockSerializer.unwrap(record);
                         // Spark has counted the block as one record.
-                        metrics.incRecordsRead(BlockFormat.rows(block) - 1L);
+                        long uncounted = BlockFormat.rows(block) - 1L;
+                        ofTask.incRecordsRead(uncounted);
+                        ofOperator.set(ofOperator.value() + uncounted);
                         return block;
                       }),
                   endPartitions[index]);
