@@ -123,6 +123,7 @@ final class DemoCommand implements Callable<Integer> {
             .toArray(Column[]::new);
     input.orderBy(SortKey.orders(keys)).select(shown).show(SHOWN_ROWS);
     System.out.println("The results agree: both have the input's rows, in the same order of keys.");
+    System.out.println("Sortie back end: " + Environment.backend(spark));
     System.out.printf(Locale.ROOT, "%-18s %6.2f s%n", "Stock Spark", stockSeconds);
     System.out.printf(
         Locale.ROOT,

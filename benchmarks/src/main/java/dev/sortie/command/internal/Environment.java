@@ -1,6 +1,7 @@
 package dev.sortie.command.internal;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.sortie.Sortie;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.Utils;
 import scala.jdk.javaapi.CollectionConverters;
@@ -20,6 +22,7 @@ record Environment(
     int cores,
     long memoryBytes,
     long heapBytes,
+    String backend,
     String javaVersion,
     List<String> javaOptions,
     String sparkVersion,
@@ -39,6 +42,7 @@ record Environment(
         Runtime.getRuntime().availableProcessors(),
         ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize(),
         Runtime.getRuntime().maxMemory(),
+        backend(spark),
         Runtime.version().toString(),
         ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
             .filter(option -> option.startsWith("-X"))
@@ -47,6 +51,17 @@ record Environment(
         spark.sparkContext().master(),
         spark.sparkContext().defaultParallelism(),
         settings);
+  }
+
+  /** What an executor says of its back end. */
+  static String backend(SparkSession spark) {
+    if (!spark.sparkContext().conf().get("spark.plugins", "").contains(SparkOptions.PLUGIN)) {
+      return "none, because the plugin is not loaded";
+    }
+    return JavaSparkContext.fromSparkContext(spark.sparkContext())
+        .parallelize(List.of(0), 1)
+        .map(unused -> Sortie.backend())
+        .first();
   }
 
   private static String processorName() throws IOException {

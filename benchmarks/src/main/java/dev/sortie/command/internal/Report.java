@@ -59,13 +59,14 @@ final class Report {
   String heading() {
     return String.format(
         Locale.ROOT,
-        "%s, %d cores, %.1f GiB heap; Java %s; Spark %s on %s%nlongs: %,d rows; lineitem: scale factor %s; median of %d; output %s%n",
+        "%s, %d cores, %.1f GiB heap; Java %s; Spark %s on %s%nSortie back end: %s%nlongs: %,d rows; lineitem: scale factor %s; median of %d; output %s%n",
         environment.processor(),
         environment.cores(),
         environment.heapBytes() / (double) (1 << 30),
         environment.javaVersion(),
         environment.sparkVersion(),
         environment.master(),
+        environment.backend(),
         method.longsRows(),
         method.lineitemScale(),
         method.repeats(),

@@ -15,7 +15,7 @@ final class SparkOptions {
       System.getProperty(
           "sortie.data", Path.of(System.getProperty("java.io.tmpdir"), "sortie-data").toString());
 
-  private static final String PLUGIN = "dev.sortie.SortiePlugin";
+  static final String PLUGIN = "dev.sortie.SortiePlugin";
   private static final File SHARED_MEMORY = new File("/dev/shm");
 
   @Option(
