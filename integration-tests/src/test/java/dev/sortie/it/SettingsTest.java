@@ -1,0 +1,65 @@
+package dev.sortie.it;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.SparkConf;
+import org.apache.spark.shuffle.sort.SortShuffleManager;
+import org.junit.jupiter.api.Test;
+
+/** Sparks that are set up in other ways. */
+class SettingsTest extends OnEachBackend {
+  private static final String QUERY = "SELECT id FROM range(5000) ORDER BY hash(id), id";
+
+  /** Stands for a shuffle manager from elsewhere. */
+  public static final class OtherShuffleManager extends SortShuffleManager {
+    public OtherShuffleManager(SparkConf conf) {
+      super(conf);
+    }
+  }
+
+  @Test
+  void worksInARestartedContextAndNamesItsBackEndOnce() {
+    String first = spark.sparkContext().applicationId();
+    oracle.assertSame(QUERY, Oracle.SORT, Oracle.EXCHANGE);
+    EmbeddedSpark.stop();
+    try (CapturedLog log = new CapturedLog()) {
+      use(Map.of());
+      assertNotEquals(first, spark.sparkContext().applicationId());
+      oracle.assertSame(QUERY, Oracle.SORT, Oracle.EXCHANGE);
+      oracle.assertSame(QUERY, Oracle.SORT, Oracle.EXCHANGE);
+      assertEquals(1, log.lines("Sortie back end: ").size());
+    }
+  }
+
+  @Test
+  void keepsSparksExchangeUnderAnUntestedShuffleManager() {
+    try (CapturedLog log = new CapturedLog()) {
+      use(Map.of("spark.shuffle.manager", OtherShuffleManager.class.getName()));
+      for (boolean adaptive : List.of(true, false)) {
+        set("spark.sql.adaptive.enabled", adaptive);
+        Answer answer = oracle.assertSame(QUERY, Oracle.SORT, "Exchange");
+        assertEquals(List.of(), answer.nodes(Oracle.EXCHANGE));
+      }
+      assertEquals(1, log.lines("OtherShuffleManager").size());
+    }
+  }
+
+  /** Above its threshold of partitions, Spark moves serialized blocks without reading them. */
+  @Test
+  void worksWithKryoOffHeapMemoryZstdAndRelocatedBlocks() {
+    use(
+        Map.of(
+            "spark.serializer", "org.apache.spark.serializer.KryoSerializer",
+            "spark.kryo.registrationRequired", "true",
+            "spark.memory.offHeap.enabled", "true",
+            "spark.memory.offHeap.size", "256m",
+            "spark.io.compression.codec", "zstd",
+            "spark.shuffle.sort.bypassMergeThreshold", "0"));
+    set("spark.sortie.maxRunRows", 1000);
+    oracle.assertSame(QUERY, Oracle.SORT, Oracle.EXCHANGE);
+    oracle.assertSame(QUERY + " LIMIT 9", Oracle.TOP_K);
+  }
+}

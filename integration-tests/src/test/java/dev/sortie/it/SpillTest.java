@@ -1,0 +1,143 @@
+package dev.sortie.it;
+
+import static dev.sortie.it.Oracle.SORT;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.concat;
+import static org.apache.spark.sql.functions.lit;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Input that is larger than memory, alone and beside other operators that want that memory. */
+class SpillTest extends TightMemory {
+  private static final String SECRET = "q7Zx2Lw9Vb4Kj8Rt";
+
+  @Test
+  void aPartitionLargerThanMemoryStaysStable() {
+    set("spark.sql.shuffle.partitions", 2);
+    assertSpilled(oracle.assertStableOrderBy(large(7), col("k").desc()));
+    assertEquals(List.of(), LocalFiles.spills());
+  }
+
+  @Test
+  void thousandsOfRunsMergeInBoundedMemory() {
+    set("spark.sortie.maxRunRows", 200);
+    Answer answer = Answer.fingerprint(large(1).sortWithinPartitions("k"));
+    assertSpilled(oracle.assertAgree(stockOrder(large(1)), answer, SORT));
+    assertTrue(answer.metric(SORT, "runs") >= LARGE_ROWS / 200);
+  }
+
+  @Test
+  void twoStackedWindows() {
+    set("spark.sql.shuffle.partitions", 1);
+    large(3).createOrReplaceTempView("t");
+    String sql =
+        "SELECT *, row_number() OVER (PARTITION BY k ORDER BY s, id),"
+            + " lag(k) OVER (PARTITION BY k ORDER BY id DESC) FROM t";
+    Answer answer = oracle.assertSameAnswer(() -> Answer.fingerprint(spark.sql(sql)));
+    assertEquals(2, answer.nodes(SORT).size());
+    assertSpilled(answer);
+  }
+
+  @Test
+  void twoSortsUnderAMergeJoin() {
+    set("spark.sql.shuffle.partitions", 1);
+    assertSpilled(
+        oracle.assertSameAnswer(
+            () -> Answer.fingerprint(large(3).hint("merge").join(large(2).drop("k"), "id")),
+            "SortMergeJoin"));
+  }
+
+  @Test
+  void spillsWhenAskedWhileItsOutputIsRead() {
+    set("spark.sortie.maxRunRows", 10_000);
+    Dataset<Row> fits = large(1).where("id < 120000");
+    Dataset<Row> sorted = fits.sortWithinPartitions("k");
+    assertEquals(0, Answer.fingerprint(sorted).metric(SORT, "spillSize"));
+    Column id = Tripwire.idThatCalls(sorted.first().getLong(0), MemoryHog::takeEverything);
+    assertSpilled(
+        oracle.assertAgree(stockOrder(fits), Answer.fingerprint(sorted.withColumn("id", id))));
+  }
+
+  @Test
+  void makesAnotherOperatorSpill() {
+    Column id = Tripwire.idThatCalls(0, MemoryHog::takeEverything);
+    Answer answer = Answer.fingerprint(large(1).withColumn("id", id).sortWithinPartitions("k"));
+    oracle.assertAgree(stockOrder(large(1)), answer, SORT);
+    assertTrue(MemoryHog.SPILLED.get() > 0);
+  }
+
+  @Test
+  void betweenAnAggregateAndAWindowThatSpill() {
+    large(1).createOrReplaceTempView("t");
+    String sql =
+        "SELECT *, sum(n) OVER (ORDER BY s ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"
+            + " FROM (SELECT s, sum(k) n FROM t GROUP BY s)";
+    assertSpilled(
+        oracle.assertSameAnswer(
+            () -> Answer.fingerprint(spark.sql(sql)), SORT, "HashAggregate", "Window"));
+  }
+
+  @Test
+  void saysOnceWhichSettingLimitsItsRuns() {
+    EmbeddedSpark.stop();
+    try (CapturedLog log = new CapturedLog()) {
+      use(startUpSettings());
+      Answer.fingerprint(large(2).sortWithinPartitions("k"));
+      assertEquals(1, log.lines("raise spark.").size(), () -> log.lines("").toString());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void filesAreEncryptedWhenSparksAre(boolean encrypted) {
+    Map<String, String> settings = startUpSettings();
+    if (encrypted) {
+      settings.put("spark.io.encryption.enabled", "true");
+    }
+    use(settings);
+    set("spark.sql.shuffle.partitions", 2);
+    Dataset<Row> input = large(2).withColumn("secret", concat(lit(SECRET), col("id")));
+    assertSpilled(oracle.assertStableOrderBy(input, col("k")));
+
+    // The files are read while the sort's first row is out, and its task still holds them.
+    List<Boolean> readable =
+        input
+            .sortWithinPartitions("k")
+            .toJavaRDD()
+            .mapPartitions(
+                rows -> {
+                  rows.next();
+                  assertFalse(LocalFiles.spills().isEmpty());
+                  return List.of(anyHoldsSecret(LocalFiles.spills())).iterator();
+                })
+            .take(1);
+    assertEquals(List.of(!encrypted), readable);
+    assertEquals(!encrypted, anyHoldsSecret(LocalFiles.all().toList()));
+  }
+
+  private static boolean anyHoldsSecret(List<File> files) {
+    return files.stream()
+        .anyMatch(
+            file -> {
+              try {
+                return Files.readString(file.toPath(), ISO_8859_1).contains(SECRET);
+              } catch (IOException removedBySpark) {
+                return false;
+              }
+            });
+  }
+}
