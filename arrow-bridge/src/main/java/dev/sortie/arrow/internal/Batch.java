@@ -12,7 +12,7 @@ import org.apache.arrow.vector.VarBinaryVector;
 /**
  * Reusable Arrow vectors that input is staged in. A writer fills them by address, a column at a
  * time: whole words of validity, values, and for {@link ColumnType#BYTES} offsets from zero. It may
- * write up to 16 bytes past what it has reserved.
+ * read and write up to {@link #EXCESS_BYTES} past what it has reserved.
  */
 public final class Batch implements AutoCloseable {
   /** The most bytes in one row, so that two rows and their offsets always fit in one run. */
@@ -20,6 +20,8 @@ public final class Batch implements AutoCloseable {
 
   /** The size that a writer should aim for, which keeps a batch in the processor's cache. */
   public static final int TARGET_BYTES = 512 << 10;
+
+  public static final int EXCESS_BYTES = 32;
 
   private static final int MAX_ROWS = 4096;
 
@@ -71,10 +73,10 @@ public final class Batch implements AutoCloseable {
   public long reserve(int column, long bytes) {
     checkRowBytes(bytes - TARGET_BYTES);
     var vector = (VarBinaryVector) vectors.get(column);
-    while (vector.getByteCapacity() < bytes + Column.PADDING) {
+    while (vector.getByteCapacity() < bytes + EXCESS_BYTES) {
       vector.reallocDataBuffer();
     }
-    return (long) vector.getByteCapacity() - Column.PADDING;
+    return (long) vector.getByteCapacity() - EXCESS_BYTES;
   }
 
   /** Refuses a row past the limit. */

@@ -17,7 +17,7 @@ import java.util.List;
  * values   up to 8 bytes wide: | integers |
  *          16 bytes wide:      | integers, low halves | integers, high halves |
  *          BYTES:              | integers, the lengths | the bytes |
- * integers | n: 1 | smallest: as wide as a value | each value minus the smallest: n |
+ * integers | n: 1 | base: as wide as a value | each value minus the base: n |
  * </pre>
  *
  * Dropping the dead bytes costs about as much as a copy, and halves what a codec must then read.

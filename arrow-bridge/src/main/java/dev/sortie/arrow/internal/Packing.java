@@ -12,42 +12,58 @@ final class Packing {
 
   private Packing() {}
 
-  /** Integers stored as their distance from the smallest, in {@code bytes} bytes each. */
+  /** Integers stored as their distance from a base, in {@code bytes} bytes each. */
   record Frame(long base, int bytes) {
-    static Frame covering(long min, long max) {
-      return new Frame(min, (71 - Long.numberOfLeadingZeros(max - min)) >>> 3);
+    /** For values that differ from one of them only in these bits. */
+    static Frame sharing(long value, long differing) {
+      int bytes = bytesFor(differing);
+      return new Frame(value & ~mask(8 * bytes), bytes);
     }
   }
 
+  private static int bytesFor(long bits) {
+    return (71 - Long.numberOfLeadingZeros(bits)) >>> 3;
+  }
+
+  /**
+   * Finds shared high bytes, or small values of both signs. Unlike a minimum, that never branches.
+   */
   static Frame frame(long from, int stride, int count) {
     int shift = Math.max(0, 64 - 8 * stride);
-    long min = Long.MAX_VALUE;
-    long max = Long.MIN_VALUE;
-    for (int i = 0; i < count; i++) {
-      long value = Memory.getLong(from + (long) i * stride) << shift;
-      min = Math.min(min, value);
-      max = Math.max(max, value);
+    long first = Memory.getLong(from) << shift;
+    long differing = 0;
+    long magnitudes = 0;
+    for (long at = from, end = from + (long) count * stride; at != end; at += stride) {
+      long value = Memory.getLong(at) << shift;
+      differing |= value ^ first;
+      magnitudes |= value ^ (value << 1);
     }
-    return Frame.covering(min >> shift, max >> shift);
+    Frame shared = Frame.sharing(first >>> shift, differing >>> shift);
+    int signedBytes = bytesFor(magnitudes >>> shift);
+    return signedBytes < shared.bytes()
+        ? new Frame(-1L << (8 * signedBytes - 1), signedBytes)
+        : shared;
   }
 
   static Frame lengthFrame(long offsets, int count) {
-    int min = Integer.MAX_VALUE;
-    int max = 0;
+    int first = length(offsets, 0);
+    int differing = 0;
     for (int i = 0; i < count; i++) {
-      int length = length(offsets, i);
-      min = Math.min(min, length);
-      max = Math.max(max, length);
+      differing |= length(offsets, i) ^ first;
     }
-    return Frame.covering(min, max);
+    return Frame.sharing(first, differing);
   }
 
   /** The bytes above a narrow value are garbage, but a borrow only ever moves up into them. */
   static void pack(long from, int stride, int count, Frame frame, byte[] block, int at) {
     long base = frame.base();
     int bytes = frame.bytes();
-    for (int i = 0; bytes > 0 && i < count; i++) {
-      Memory.putLong(block, at + i * bytes, Memory.getLong(from + (long) i * stride) - base);
+    if (bytes == stride) {
+      Memory.copy(from, block, at, count * bytes);
+      return;
+    }
+    for (int end = at + count * bytes; at != end; at += bytes, from += stride) {
+      Memory.putLong(block, at, Memory.getLong(from) - base);
     }
   }
 
@@ -55,9 +71,13 @@ final class Packing {
   static void unpack(byte[] block, int at, Frame frame, int count, long to, int stride) {
     long base = frame.base();
     int bytes = frame.bytes();
+    if (bytes == stride) {
+      Memory.copy(block, at, to, count * bytes);
+      return;
+    }
     long mask = mask(8 * bytes);
-    for (int i = 0; i < count; i++) {
-      Memory.putLong(to + (long) i * stride, (Memory.getLong(block, at + i * bytes) & mask) + base);
+    for (long end = to + (long) count * stride; to != end; at += bytes, to += stride) {
+      Memory.putLong(to, (Memory.getLong(block, at) & mask) + base);
     }
   }
 

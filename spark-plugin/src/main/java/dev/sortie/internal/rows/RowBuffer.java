@@ -26,11 +26,13 @@ final class RowBuffer {
     int size = row.getSizeInBytes();
     int start = starts[rows];
     // The spare bytes let the last value be read in whole words.
-    if (size > data.length - start - 16) {
+    if (size > data.length - start - Batch.EXCESS_BYTES) {
       Batch.checkRowBytes(size);
       data =
           Arrays.copyOf(
-              data, Math.max(start + size + 16, Math.min(2 * start, Batch.TARGET_BYTES * 2)));
+              data,
+              Math.max(
+                  start + size + Batch.EXCESS_BYTES, Math.min(2 * start, Batch.TARGET_BYTES * 2)));
     }
     Platform.copyMemory(
         row.getBaseObject(), row.getBaseOffset(), data, BYTE_ARRAY_OFFSET + (long) start, size);
@@ -94,8 +96,10 @@ final class RowBuffer {
     long values = batch.values(column);
     for (int i = 0, start = 0; i < rows; i++, start = end) {
       end = Platform.getInt(null, offsets + 4L * (i + 1));
-      long from = BYTE_ARRAY_OFFSET + starts[i] + (slot(i, field) >>> 32);
-      Bytes.copyWithExcess(data, from, values + start, end - start);
+      if (end > start) {
+        long from = BYTE_ARRAY_OFFSET + starts[i] + (slot(i, field) >>> 32);
+        Bytes.copyWithExcess(data, from, values + start, end - start);
+      }
     }
   }
 

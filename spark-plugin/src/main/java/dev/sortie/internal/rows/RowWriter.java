@@ -23,6 +23,9 @@ public final class RowWriter {
   /** Includes the room that Spark keeps for every wide decimal. */
   private final int leastRowBytes;
 
+  /** For each column of variable width, its longest value in the batch, in whole words. */
+  private final int[] longest;
+
   private int[] starts = new int[1];
 
   /** For each row, where its next value of variable width goes. */
@@ -32,6 +35,7 @@ public final class RowWriter {
 
   public RowWriter(List<DataType> payload) {
     types = Storage.columnTypes(payload).toArray(ColumnType[]::new);
+    longest = new int[types.length];
     bitsetBytes = UnsafeRow.calculateBitSetWidthInBytes(types.length);
     int wide = (int) Arrays.stream(types).filter(type -> type == ColumnType.INT128).count();
     leastRowBytes = bitsetBytes + 8 * types.length + WIDE_DECIMAL_BYTES * wide;
@@ -79,9 +83,7 @@ public final class RowWriter {
     for (int column = 0; column < types.length; column++) {
       if (types[column] == ColumnType.BYTES) {
         long offsets = batch.offsets(column) + 4L * batch.from();
-        for (int i = 0; i < rows; i++) {
-          cursors[i] += paddedLength(offsets, i);
-        }
+        longest[column] = addLengths(offsets, rows);
       }
     }
     for (int i = 0; i < rows; i++) {
@@ -91,6 +93,17 @@ public final class RowWriter {
     if (data.length < starts[rows]) {
       data = new byte[starts[rows] + starts[rows] / 8];
     }
+  }
+
+  private int addLengths(long offsets, int rows) {
+    int[] sizes = cursors;
+    int most = 0;
+    for (int i = 0; i < rows; i++) {
+      int length = paddedLength(offsets, i);
+      sizes[i] += length;
+      most = Math.max(most, length);
+    }
+    return most;
   }
 
   private void writeSweep(BatchView batch, int from, int to) {
@@ -105,7 +118,8 @@ public final class RowWriter {
       long values = batch.values(column) + (long) width * batch.from();
       switch (types[column]) {
         case BYTES ->
-            writeVariable(batch.offsets(column) + 4L * batch.from(), values, slot, from, to);
+            writeVariable(
+                batch.offsets(column) + 4L * batch.from(), values, longest[column], slot, from, to);
         case INT128 -> writeWideDecimals(values, slot, from, to);
         default -> writeFixed(values, width, slot, from, to);
       }
@@ -125,7 +139,7 @@ public final class RowWriter {
     }
   }
 
-  private void writeVariable(long offsets, long values, long slot, int from, int to) {
+  private void writeVariable(long offsets, long values, int most, long slot, int from, int to) {
     byte[] rows = data;
     int[] at = starts;
     int[] next = cursors;
@@ -134,8 +148,10 @@ public final class RowWriter {
       int end = Platform.getInt(null, offsets + 4L * (i + 1));
       int cursor = next[i];
       Platform.putLong(rows, slot + at[i], (long) cursor << 32 | (end - start));
-      Bytes.copyPadded(
-          values + start, rows, BYTE_ARRAY_OFFSET + (long) at[i] + cursor, end - start);
+      if (end > start) {
+        Bytes.copyPadded(
+            values + start, rows, BYTE_ARRAY_OFFSET + (long) at[i] + cursor, end - start, most);
+      }
       next[i] = cursor + ((end - start + 7) & -8);
       start = end;
     }

@@ -1,7 +1,6 @@
 package dev.sortie.internal.rows;
 
 import dev.sortie.arrow.internal.Batch;
-import java.util.Arrays;
 import org.apache.spark.sql.execution.vectorized.OffHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
@@ -20,10 +19,7 @@ import org.apache.spark.unsafe.types.UTF8String;
 final class VectorCopier {
   private final Batch batch;
 
-  /** For each dictionary id, {@link #stamp} plus a row of the current copy that has its value. */
-  private long[] seenAt = new long[0];
-
-  private long stamp = 1;
+  private final DictionaryValues dictionary = new DictionaryValues();
 
   VectorCopier(Batch batch) {
     this.batch = batch;
@@ -147,59 +143,70 @@ final class VectorCopier {
 
   private int variable(
       ColumnVector vector, boolean isString, int from, int count, int column, int maxBytes) {
-    // A dictionary makes a new array for every value that it decodes, so each is asked for once.
-    WritableColumnVector ids =
-        isSparksOwn(vector) && ((WritableColumnVector) vector).hasDictionary()
-            ? ((WritableColumnVector) vector).getDictionaryIds()
-            : null;
-    boolean asString = isString || isSparksOwn(vector);
+    Platform.putInt(null, batch.offsets(column), 0);
+    if (!isSparksOwn(vector)) {
+      return plain(vector, isString, from, count, column, maxBytes);
+    }
+    var own = (WritableColumnVector) vector;
+    return own.hasDictionary()
+        ? encoded(own, from, count, column, maxBytes)
+        : plain(own, true, from, count, column, maxBytes);
+  }
+
+  private int plain(
+      ColumnVector vector, boolean asString, int from, int count, int column, int maxBytes) {
     long offsets = batch.offsets(column);
     long room = batch.reserve(column, 0);
     long values = batch.values(column);
-    long firstStamp = stamp;
-    stamp += count;
-    Platform.putInt(null, offsets, 0);
     int end = 0;
     int row = 0;
     for (; row < count && end < maxBytes; row++) {
       if (!vector.isNullAt(from + row)) {
-        long twin = ids == null ? -1 : earlierRow(ids.getDictId(from + row), firstStamp, row);
-        if (twin >= 0) {
-          int start = Platform.getInt(null, offsets + 4 * twin);
-          int length = Platform.getInt(null, offsets + 4 * twin + 4) - start;
-          if (length > room - end) {
-            room = batch.reserve(column, (long) end + length);
-            values = batch.values(column);
-          }
-          Bytes.copyWithExcess(values + start, values + end, length);
-          end += length;
-        } else {
-          UTF8String value =
-              asString
-                  ? vector.getUTF8String(from + row)
-                  : UTF8String.fromBytes(vector.getBinary(from + row));
-          if (value.numBytes() > room - end) {
-            room = batch.reserve(column, (long) end + value.numBytes());
-            values = batch.values(column);
-          }
-          value.writeToMemory(null, values + end);
-          end += value.numBytes();
+        UTF8String value =
+            asString
+                ? vector.getUTF8String(from + row)
+                : UTF8String.fromBytes(vector.getBinary(from + row));
+        int length = value.numBytes();
+        if (length > room - end) {
+          room = batch.reserve(column, (long) end + length);
+          values = batch.values(column);
         }
+        long offset = value.getBaseOffset();
+        if (value.getBaseObject() instanceof byte[] bytes
+            && offset + length + Batch.EXCESS_BYTES
+                <= Platform.BYTE_ARRAY_OFFSET + (long) bytes.length) {
+          Bytes.copyWithExcess(bytes, offset, values + end, length);
+        } else {
+          Platform.copyMemory(value.getBaseObject(), offset, null, values + end, length);
+        }
+        end += length;
       }
       Platform.putInt(null, offsets + 4L * (row + 1), end);
     }
     return row;
   }
 
-  /** Negative if this row is the first with its id. */
-  private long earlierRow(int id, long firstStamp, int row) {
-    if (id >= seenAt.length) {
-      seenAt = Arrays.copyOf(seenAt, 2 * id + 16);
+  private int encoded(WritableColumnVector vector, int from, int count, int column, int maxBytes) {
+    WritableColumnVector ids = vector.getDictionaryIds();
+    dictionary.clear();
+    long offsets = batch.offsets(column);
+    long room = batch.reserve(column, 0);
+    long values = batch.values(column);
+    int end = 0;
+    int row = 0;
+    for (; row < count && end < maxBytes; row++) {
+      if (!vector.isNullAt(from + row)) {
+        long span = dictionary.span(ids.getDictId(from + row), vector, from + row);
+        int length = (int) span;
+        if (length > room - end) {
+          room = batch.reserve(column, (long) end + length);
+          values = batch.values(column);
+        }
+        Bytes.copyWithExcess(dictionary.bytes(), span >>> 32, values + end, length);
+        end += length;
+      }
+      Platform.putInt(null, offsets + 4L * (row + 1), end);
     }
-    long earlier = seenAt[id] - firstStamp;
-    if (earlier < 0) {
-      seenAt[id] = firstStamp + row;
-    }
-    return earlier;
+    return row;
   }
 }

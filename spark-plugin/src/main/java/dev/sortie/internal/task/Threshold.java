@@ -14,6 +14,7 @@ final class Threshold {
   private final RowWriter writer;
   private final UnsafeRow kth;
   private @Nullable BaseOrdering ordering;
+  private boolean isSet;
 
   Threshold(RowLayout layout) {
     this.layout = layout;
@@ -24,18 +25,22 @@ final class Threshold {
   void lowerTo(BatchView row) {
     writer.write(row);
     writer.point(kth, 0);
-    if (ordering == null) {
-      ordering = layout.sparkOrdering();
-    }
+    isSet = true;
   }
 
   boolean isSet() {
-    return ordering != null;
+    return isSet;
   }
 
   boolean admits(InternalRow row) {
+    if (!isSet) {
+      return true;
+    }
+    if (ordering == null) {
+      ordering = layout.sparkOrdering();
+    }
     try {
-      return ordering == null || ordering.compare(row, kth) < 0;
+      return ordering.compare(row, kth) < 0;
     } catch (Exception e) {
       // Spark might never compare these two. If the error matters, the sorted rows will show it.
       return true;
