@@ -6,7 +6,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-readonly part=$1 setting=$2
+setting=${2,,}
+readonly part=$1 setting=${setting#sm_}
 readonly resources=target/classes/dev/sortie/kernels/internal/cuda
 readonly includes=(-Isrc/main/cuda -Itarget/generated-sources/networks/cuda)
 readonly sources=(src/main/cuda/* target/generated-sources/networks/cuda/*)

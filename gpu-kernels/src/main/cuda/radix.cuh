@@ -121,8 +121,8 @@ SORTIE_DEVICE u32 sum_before(const u32* states, u32 tile) {
 // Moves every row to its place by one digit. kFloat keeps floating-point keys bit for bit, which
 // costs working out their order at every use.
 template <class Key, class Value, bool kFloat>
-struct RadixPass : RadixTiling<sizeof(Key), kBytesOf<Value>> {
-  using Tuned = RadixTiling<sizeof(Key), kBytesOf<Value>>;
+struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
+  using Tuned = RadixTiling<sizeof(Key) + kBytesOf<Value>>;
   using Tuned::kItems;
   using Tuned::kThreads;
   using Tuned::kTile;
@@ -149,13 +149,20 @@ struct RadixPass : RadixTiling<sizeof(Key), kBytesOf<Value>> {
     u32* states;       // [tile][value], zeroed
     u32* next_states;  // zeroed here for the next pass
   };
+  // The places in the tile of one digit value's rows, and how far from those they go.
+  struct alignas(8) Stretch {
+    u16 begin;
+    u16 end;
+    u32 move;
+  };
   struct Shared {
     Key keys[kTile];
     Value values[kPairs ? kTile : 1];
     u32 places[kWarps][kDigitValues];  // each warp's counts, and then its next place in the tile
-    u32 moves[kDigitValues];           // from a place in the tile to one in the output
+    Stretch stretches[kDigitValues];
     BlockSum<kDigitValues> sum;
     u32 tile;
+    u32 shift;
   };
 
   struct Digit {
@@ -205,17 +212,23 @@ struct RadixPass : RadixTiling<sizeof(Key), kBytesOf<Value>> {
     for (u32 j = 0; j < kItems; j++) values[j] = tile.begin + first + j * kWarp;
   }
 
-  static SORTIE_DEVICE void store(const Args& a, Shared& s, Digit digit, u32 count) {
+  // A pass is limited by the cache's requests, one for each line that a store touches. So a warp
+  // takes one digit value at a time, and lines its lanes up with the output.
+  static SORTIE_DEVICE void store(const Args& a, Shared& s, u32 count) {
     auto store_as = [&](auto zero) {
       using T = decltype(zero);
       const u32 shift = sizeof(T) < sizeof(Key) ? a.store_shift : 0;
-      SORTIE_UNROLL
-      for (u32 j = 0; j < kItems; j++) {
-        const u32 place = thread_index() + j * kThreads;
-        const Key key = s.keys[place];
-        const u32 to = s.moves[digit(key)] + place;
-        if (place < count) {
-          if (!kPairs || a.keys_out != nullptr) static_cast<T*>(a.keys_out)[to] = T(key >> shift);
+      for (u32 value = warp_index(); value < kDigitValues; value += kWarps) {
+        const Stretch rows = s.stretches[value];
+        const u32 end = smaller<u32>(rows.end, count);
+        const int first = rows.begin - (rows.begin + rows.move) % kWarp + lane_index();
+        SORTIE_NO_UNROLL
+        for (int place = first; place < int(end); place += kWarp) {
+          if (place < rows.begin) continue;
+          const u32 to = place + rows.move;
+          if (!kPairs || a.keys_out != nullptr) {
+            static_cast<T*>(a.keys_out)[to] = T(s.keys[place] >> shift);
+          }
           if constexpr (kPairs) a.values_out[to] = s.values[place];
         }
       }
@@ -230,7 +243,10 @@ struct RadixPass : RadixTiling<sizeof(Key), kBytesOf<Value>> {
   static SORTIE_DEVICE void run(const Args& a, Shared& s) {
     const u32 thread = thread_index();
     u32* const places = s.places[warp_index()];
-    if (thread == 0) s.tile = atomic_add(a.ticket, 1);
+    if (thread == 0) {
+      s.tile = atomic_add(a.ticket, 1);
+      s.shift = a.shift;
+    }
     SORTIE_UNROLL
     for (u32 i = 0; i < kDigitValues; i += kWarp) places[i + lane_index()] = 0;
     block_sync();
@@ -240,7 +256,7 @@ struct RadixPass : RadixTiling<sizeof(Key), kBytesOf<Value>> {
 
     const u32 first = warp_index() * (kItems * kWarp) + lane_index();
     const u32 flip = a.recode ? 0 : u32(a.keys.order.flip >> a.shift) & a.mask;
-    const Digit digit = {a.keys.order, a.shift, a.mask, flip};
+    Digit digit = {a.keys.order, a.shift, a.mask, flip};
     Key keys[kItems];
     [[maybe_unused]] Value values[kItems];
     load_keys(a, tile, first, keys);
@@ -283,6 +299,9 @@ struct RadixPass : RadixTiling<sizeof(Key), kBytesOf<Value>> {
     }
     block_sync();
 
+    // Left to itself, the compiler keeps every digit from the count, and runs out of registers.
+    digit.shift = s.shift;
+
     // The last of the lanes that share a digit value takes places for them all.
     const u32 up_to_mine = lanes_up_to_mine();
     SORTIE_UNROLL
@@ -303,9 +322,9 @@ struct RadixPass : RadixTiling<sizeof(Key), kBytesOf<Value>> {
         target = look_back::sum_before(a.states + thread, index);
         store_relaxed(a.states + state, look_back::kFinal | (target + count));
       }
-      s.moves[thread] = target - start;
+      s.stretches[thread] = {u16(start), u16(start + count), target - start};
     }
     block_sync();
-    store(a, s, digit, tile.count);
+    store(a, s, tile.count);
   }
 };

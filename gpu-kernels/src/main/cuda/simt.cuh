@@ -6,8 +6,10 @@
 
 #define SORTIE_DEVICE __device__ __forceinline__
 #define SORTIE_UNROLL _Pragma("unroll")
+#define SORTIE_NO_UNROLL _Pragma("unroll 1")
 
 #define SORTIE_KERNEL(name, ...)                                                           \
+  static_assert(sizeof(__VA_ARGS__::Shared) <= kMostSharedBytes);                          \
   extern "C" __global__ void __launch_bounds__(                                            \
       __VA_ARGS__::kThreads, resident_blocks(__VA_ARGS__::kThreads, __VA_ARGS__::kBlocks)) \
       name(const __VA_ARGS__::Args args) {                                                 \
@@ -21,13 +23,17 @@ extern __shared__ __align__(16) u8 shared_memory[];
 
 constexpr u32 kAllLanes = 0xffffffffu;
 
-// The oldest supported cards hold 1,024 threads on a multiprocessor, and refuse a bound above that.
-constexpr u32 resident_blocks(u32 threads, u32 wanted) {
-#if __CUDA_ARCH__ < 800
-  return threads * wanted > 1024 ? 1024 / threads : wanted;
+// The least that any card which runs this code allows a block, and a multiprocessor.
+#if __CUDA_ARCH__ >= 800
+constexpr u32 kMostSharedBytes = 99 << 10;
+constexpr u32 kResidentThreads = 1536;
 #else
-  return threads * wanted > 1536 ? 1536 / threads : wanted;
+constexpr u32 kMostSharedBytes = 64 << 10;
+constexpr u32 kResidentThreads = 1024;
 #endif
+
+constexpr u32 resident_blocks(u32 threads, u32 wanted) {
+  return threads * wanted > kResidentThreads ? kResidentThreads / threads : wanted;
 }
 
 SORTIE_DEVICE u32 thread_index() { return threadIdx.x; }

@@ -1,5 +1,4 @@
-// Block sizes, measured on an H100. No block may need more than the 64 KiB of shared memory that
-// the oldest supported cards have.
+// Block sizes, measured on an H100.
 #pragma once
 
 #include "types.cuh"
@@ -13,23 +12,26 @@ struct Tiling {
   static constexpr u32 kTile = Threads * Items;
 };
 
-// By the bytes of a key and its value. A tile holds at least 3,072, or the look-back state of a
-// segmented sort would outgrow its share of the scratch.
-template <u32 KeyBytes, u32 ValueBytes>
-struct RadixTiling : Tiling<256, 216 / (KeyBytes + ValueBytes), 3> {};
-template <>
-struct RadixTiling<4, 0> : Tiling<384, 24, 3> {};
-template <>
-struct RadixTiling<4, 4> : Tiling<384, 16, 3> {};
-template <>
-struct RadixTiling<8, 0> : Tiling<384, 16, 3> {};
+// A block may have 64 KiB of shared memory on sm_75, and at least 99 KiB on later cards. The
+// stand-in for the driver tests the smaller tiles.
+#if __CUDA_ARCH__ >= 800
+constexpr u32 kRadixThreadBytes = 160;
+#else
+constexpr u32 kRadixThreadBytes = 88;
+#endif
+
+// By the bytes of a key and its value. Larger tiles write longer stretches. One of 12-byte rows
+// holds at least 3,072, or the look-back state of a segmented sort would outgrow its memory.
+template <u32 kRowBytes>
+using RadixTiling =
+    Tiling<512, (kRadixThreadBytes < 28 * kRowBytes ? kRadixThreadBytes / kRowBytes : 28), 2>;
 
 // How many earlier tiles a look-back reads at once.
 constexpr u32 kLookBackWindow = 4;
 
-using HistogramTiling = Tiling<512, 8, 3>;
+using HistogramTiling = Tiling<512, 16, 3>;
 using BitonicTiling = Tiling<512, 8, 2>;
 // An odd count spreads the threads' serial merges over the banks of shared memory.
-using MergeTiling = Tiling<256, 7, 6>;
+using MergeTiling = Tiling<256, 13, 3>;
 using StreamingTiling = Tiling<256, 8>;
 using RowTiling = Tiling<256, 1>;

@@ -24,6 +24,7 @@ enum Status {
   kInvalidContext = 201,
   kNoBinary = 209,
   kNotFound = 500,
+  kNotReady = 600,
   kIllegalAddress = 700,
   kOutOfResources = 701,
   kAlreadyRegistered = 712,
@@ -44,6 +45,7 @@ struct Stream {
 
 struct Event {
   Stream* stream;
+  bool polled;
 };
 
 // Ranges of memory, by their first byte.
@@ -313,6 +315,12 @@ int cuEventDestroy_v2(Event* event) { return destroy(event); }
 
 int cuEventRecord(Event* event, Stream* stream) {
   return in_context([&] { return event->stream = stream, kSuccess; });
+}
+
+// Every other poll finds the work unfinished.
+int cuEventQuery(Event* event) {
+  event->polled = !event->polled;
+  return event->polled ? kNotReady : cuStreamSynchronize(event->stream);
 }
 
 int cuEventSynchronize(Event* event) { return cuStreamSynchronize(event->stream); }

@@ -6,6 +6,7 @@
 
 #define SORTIE_DEVICE inline
 #define SORTIE_UNROLL
+#define SORTIE_NO_UNROLL
 
 #define SORTIE_KERNEL(name, ...)                                                               \
   static const bool name##_enlisted =                                                          \

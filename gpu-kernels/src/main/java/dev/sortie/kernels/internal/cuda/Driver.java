@@ -75,13 +75,17 @@ final class Driver {
 
   static void check(int status, String action) {
     if (status != CUresult.CUDA_SUCCESS) {
-      throw new DeviceException(
-          status == CUresult.CUDA_ERROR_OUT_OF_MEMORY
-              ? DeviceException.Kind.OUT_OF_MEMORY
-              : DeviceException.Kind.BROKEN,
-          true,
-          action + " failed with " + CUresult.stringFor(status));
+      throw failure(status, action);
     }
+  }
+
+  static DeviceException failure(int status, String action) {
+    return new DeviceException(
+        status == CUresult.CUDA_ERROR_OUT_OF_MEMORY
+            ? DeviceException.Kind.OUT_OF_MEMORY
+            : DeviceException.Kind.BROKEN,
+        true,
+        action + " failed with " + CUresult.stringFor(status));
   }
 
   /** Checks a call without which the GPU cannot be used at all. */

@@ -60,12 +60,34 @@ enum Kernel {
   ASSIGN_BINS,
   FIND_ENDS;
 
+  private final String symbol = name().toLowerCase(Locale.ROOT);
+
+  static Kernel radix(boolean isFloat, int keyWidth, int valueWidth) {
+    return isFloat
+        ? byWidths(
+            keyWidth,
+            valueWidth,
+            RADIX_FLOAT_4_0,
+            RADIX_FLOAT_4_4,
+            RADIX_FLOAT_4_8,
+            RADIX_FLOAT_8_0,
+            RADIX_FLOAT_8_4,
+            RADIX_FLOAT_8_8)
+        : byWidths(
+            keyWidth, valueWidth, RADIX_4_0, RADIX_4_4, RADIX_4_8, RADIX_8_0, RADIX_8_4, RADIX_8_8);
+  }
+
+  static Kernel merge(int keyWidth, int valueWidth) {
+    return byWidths(
+        keyWidth, valueWidth, MERGE_4_4, MERGE_4_4, MERGE_4_8, MERGE_8_4, MERGE_8_4, MERGE_8_8);
+  }
+
   /** Keys of under 4 bytes share the kernel of those with 4. */
-  static Kernel specialised(String family, int keyWidth, int valueWidth) {
-    return valueOf(family + "_" + Math.max(4, keyWidth) + "_" + valueWidth);
+  private static Kernel byWidths(int keyWidth, int valueWidth, Kernel... family) {
+    return family[keyWidth / Long.BYTES * 3 + valueWidth / Integer.BYTES];
   }
 
   String symbol() {
-    return name().toLowerCase(Locale.ROOT);
+    return symbol;
   }
 }

@@ -51,8 +51,7 @@ final class Merge {
       Slots pairs,
       int pairCount,
       Pairs out) {
-    Kernel kernel =
-        Kernel.specialised("MERGE", job.keys().width(), Math.max(Integer.BYTES, job.valueWidth()));
+    Kernel kernel = Kernel.merge(job.keys().width(), job.valueWidth());
     int tiles = job.rows() / work.tile(kernel) + pairCount;
     long splits = work.take((long) SPLIT_BYTES * tiles);
     Slots input =

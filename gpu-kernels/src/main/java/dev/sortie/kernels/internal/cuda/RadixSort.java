@@ -1,5 +1,6 @@
 package dev.sortie.kernels.internal.cuda;
 
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Launches the passes of radix.cuh. Making one counts the digits, and takes its own scratch. */
@@ -9,6 +10,7 @@ final class RadixSort {
   private static final int TABLE_BYTES = Integer.BYTES * DIGIT_VALUES;
   private static final int TILE_BYTES = 16;
   private static final int COUNTING_BLOCKS = 3;
+  private static final int GLANCED_KEYS = 16;
 
   private final DeviceWork work;
   private final SortJob job;
@@ -22,8 +24,6 @@ final class RadixSort {
   /** The digits in which keys differ, lowest first. */
   private final int[] live;
 
-  private int clearedTiles;
-
   /** Sorts all the job's rows as one array. */
   static RadixSort of(DeviceWork work, SortJob job) {
     return new RadixSort(
@@ -35,11 +35,9 @@ final class RadixSort {
     return TABLE_BYTES * (1 + keyWidth + 2L * mostTiles(work, rows, keyWidth, valueWidth));
   }
 
-  /** Keys may be narrowed on the way, and those of 4 bytes may have the smaller tile. */
+  /** Keys may be narrowed on the way, which only makes tiles larger. */
   private static int mostTiles(DeviceWork work, int rows, int keyWidth, int valueWidth) {
-    return Math.max(
-        work.tiles(Kernel.specialised("RADIX", keyWidth, valueWidth), rows),
-        work.tiles(Kernel.specialised("RADIX", Integer.BYTES, valueWidth), rows));
+    return work.tiles(Kernel.radix(false, keyWidth, valueWidth), rows);
   }
 
   /** Sorts each segment, of {@code rows} rows in all, and touches no other row. */
@@ -59,12 +57,17 @@ final class RadixSort {
     this.mostTiles = mostTiles;
     int bits = job.endBit() - job.beginBit();
     digits = DeviceWork.divideUp(bits, DIGIT_BITS);
+    // The first keys usually show that every digit is live, and arrive while the count still runs.
+    Supplier<byte[]> firstKeys =
+        tileTable == 0 && work.inspects(job.rows())
+            ? work.stream().getSoon(job.keys().address(), GLANCED_KEYS * job.keys().width())
+            : null;
     long countBytes = (long) TABLE_BYTES * digits * segments;
     tickets = work.takeZeroed(TABLE_BYTES + countBytes + (long) TABLE_BYTES * mostTiles);
     counts = tickets + TABLE_BYTES;
     states[0] = counts + countBytes;
     states[1] = work.take((long) TABLE_BYTES * mostTiles);
-    clearedTiles = mostTiles;
+
     if (digits > 0) {
       int tiles = tiles(Kernel.COUNT_DIGITS);
       work.launch(
@@ -77,9 +80,24 @@ final class RadixSort {
           job.keys().slots().add(tileTable, job.rows(), tiles, job.beginBit(), bits, counts));
     }
     live =
-        tileTable == 0 && work.inspects(job.rows())
+        firstKeys != null && !differInEveryDigit(firstKeys.get())
             ? findLiveDigits()
             : IntStream.range(0, digits).toArray();
+  }
+
+  private boolean differInEveryDigit(byte[] keys) {
+    int width = job.keys().width();
+    long varying = 0;
+    for (int i = width; i < keys.length; i++) {
+      varying |= ((keys[i] ^ keys[i - width]) & 0xffL) << (Byte.SIZE * (i % width));
+    }
+    varying = (varying & job.keyMask()) >>> job.beginBit();
+    for (int digit = 0; digit < digits; digit++, varying >>>= DIGIT_BITS) {
+      if ((varying & (DIGIT_VALUES - 1)) == 0) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private int[] findLiveDigits() {
@@ -161,7 +179,7 @@ final class RadixSort {
               ? keys.slots().add(1, lowestHeld, 0)
               : keys.slots().add(0, 0, valueBuffers[1 - pass % 2]);
       launchPass(
-          Kernel.specialised("RADIX", width, Integer.BYTES),
+          Kernel.radix(false, width, Integer.BYTES),
           pass,
           route.add(keysOut, nextWidth, dropped, valueBuffers[pass % 2]),
           firstBit(pass) - lowestHeld);
@@ -185,16 +203,11 @@ final class RadixSort {
   }
 
   private void launchPass(Kernel kernel, int pass, Slots route, int shift) {
-    int tiles = tiles(kernel);
-    if (tiles > clearedTiles) {
-      work.stream().zero(states[pass % 2], (long) TABLE_BYTES * tiles);
-    }
-    clearedTiles = tiles;
     route
         .add(shift, (1L << (endBit(pass) - firstBit(pass))) - 1, tileTable, job.rows())
         .add(counts + (long) TABLE_BYTES * live[pass], (long) DIGIT_VALUES * digits)
         .add(tickets + (long) Integer.BYTES * pass, states[pass % 2], states[1 - pass % 2]);
-    work.launch(kernel, tiles, route);
+    work.launch(kernel, tiles(kernel), route);
   }
 
   private int tiles(Kernel kernel) {
@@ -202,7 +215,6 @@ final class RadixSort {
   }
 
   private static Kernel kernelFor(DeviceKeys keys, int valueWidth) {
-    return Kernel.specialised(
-        keys.infinity() != 0 ? "RADIX_FLOAT" : "RADIX", keys.width(), valueWidth);
+    return Kernel.radix(keys.infinity() != 0, keys.width(), valueWidth);
   }
 }

@@ -9,6 +9,7 @@ import static jcuda.driver.CUevent_flags.CU_EVENT_DISABLE_TIMING;
 import static jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING;
 import static jcuda.driver.JCudaDriver.cuEventCreate;
 import static jcuda.driver.JCudaDriver.cuEventDestroy;
+import static jcuda.driver.JCudaDriver.cuEventQuery;
 import static jcuda.driver.JCudaDriver.cuEventRecord;
 import static jcuda.driver.JCudaDriver.cuEventSynchronize;
 import static jcuda.driver.JCudaDriver.cuLaunchKernel;
@@ -25,7 +26,9 @@ import dev.sortie.kernels.internal.Memory;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import jcuda.driver.CUevent;
+import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +39,9 @@ final class Stream implements AutoCloseable {
 
   /** The host fills one piece of the mailbox while the one before it travels. */
   private static final int PIECE_BYTES = 1 << 20;
+
+  /** Waking from sleep takes longer than this, so short work is better polled. */
+  private static final long POLLING_NANOS = 100_000;
 
   private final Device device;
   private final CUevent finished = new CUevent();
@@ -122,10 +128,12 @@ final class Stream implements AutoCloseable {
     Memory.putLong(list, list + Long.BYTES);
     Memory.copy(struct, 0, list + Long.BYTES, struct.length);
     int shared = function.sharedBytes() * threads / function.threads();
-    check(
+    int status =
         cuLaunchKernel(
-            function.handle(), blocks, 1, 1, threads, 1, 1, shared, handle, onHost(list), null),
-        "Launching " + kernel.symbol());
+            function.handle(), blocks, 1, 1, threads, 1, 1, shared, handle, onHost(list), null);
+    if (status != CUresult.CUDA_SUCCESS) {
+      throw Driver.failure(status, "Launching " + kernel.symbol());
+    }
   }
 
   void zero(long address, long bytes) {
@@ -168,6 +176,25 @@ final class Stream implements AutoCloseable {
     }
   }
 
+  /**
+   * Starts to read a few bytes. The supplier waits for them but not for later work, and must be
+   * asked before the stream is awaited or its mailbox is used again.
+   */
+  Supplier<byte[]> getSoon(long from, int length) {
+    if (mailboxBytes - mailboxUsed < length) {
+      await();
+    }
+    long staged = mailbox + mailboxUsed;
+    download(from, staged, length);
+    markProgress();
+    return () -> {
+      awaitMark();
+      byte[] bytes = new byte[length];
+      Memory.copy(staged, bytes, 0, length);
+      return bytes;
+    };
+  }
+
   private int claimMailbox(long wanted) {
     if (mailboxUsed == mailboxBytes) {
       await();
@@ -179,9 +206,25 @@ final class Stream implements AutoCloseable {
 
   /** Waits for the work so far, and reports its failure. */
   void await() {
-    check(cuEventRecord(finished, handle), "Work on the device");
-    check(cuEventSynchronize(finished), "Work on the device");
+    markProgress();
+    awaitMark();
     mailboxUsed = 0;
+  }
+
+  private void markProgress() {
+    check(cuEventRecord(finished, handle), "Work on the device");
+  }
+
+  private void awaitMark() {
+    long start = System.nanoTime();
+    int status = cuEventQuery(finished);
+    while (status == CUresult.CUDA_ERROR_NOT_READY) {
+      status =
+          System.nanoTime() - start < POLLING_NANOS
+              ? cuEventQuery(finished)
+              : cuEventSynchronize(finished);
+    }
+    check(status, "Work on the device");
   }
 
   /** After a failure, waits until nothing that was queued can touch memory any more. */

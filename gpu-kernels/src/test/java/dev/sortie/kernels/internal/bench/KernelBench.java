@@ -24,8 +24,11 @@ public final class KernelBench {
       """;
   private static final int SEGMENTED_SIZE = 26;
 
-  /** Enough elements in all for the JVM to compile the launch code, and the card to speed up. */
-  private static final int WARMING_ELEMENTS = 1 << 29;
+  /** Many small runs let the JVM compile the launch code, and a few full ones fill the pools. */
+  private static final int WARMING_SIZE = 20;
+
+  private static final int SMALL_WARM_UPS = 300;
+  private static final int FULL_WARM_UPS = 3;
 
   private String[] only = {""};
   private int[] sizes = {24, 28};
@@ -104,10 +107,21 @@ public final class KernelBench {
         (name, make) -> {
           if (isChosen(name)) {
             try (Sorter sorter = Sorter.gpu(0)) {
+              warmUp(sorter, make.apply(new Contests(sorter, 1 << WARMING_SIZE)), SMALL_WARM_UPS);
+            }
+            try (Sorter sorter = Sorter.gpu(0)) {
               measure(name, size, sorter, make.apply(new Contests(sorter, 1 << size)));
             }
           }
         });
+  }
+
+  private static void warmUp(Sorter sorter, Contest contest, int runs) {
+    for (int i = 0; i < runs; i++) {
+      contest.ours().run();
+      sorter.synchronize();
+      contest.theirs().run();
+    }
   }
 
   private void measure(String name, int size, Sorter sorter, Contest contest) {
@@ -116,10 +130,7 @@ public final class KernelBench {
           contest.ours().run();
           sorter.synchronize();
         };
-    for (int i = 0; i < Math.min(200, Math.max(3, WARMING_ELEMENTS >> size)); i++) {
-      ours.run();
-      contest.theirs().run();
-    }
+    warmUp(sorter, contest, FULL_WARM_UPS);
     double[] ourTimes = new double[repeats];
     double[] theirTimes = new double[repeats];
     for (int i = 0; i < repeats; i++) {

@@ -3,7 +3,6 @@ package dev.sortie.kernels.internal.cuda;
 import static org.junit.jupiter.api.Assertions.fail;
 import static org.junit.jupiter.api.Assumptions.abort;
 
-import dev.sortie.kernels.internal.Backend;
 import dev.sortie.kernels.internal.DeviceException;
 
 /** The guard of every test that needs a real GPU. */
@@ -31,10 +30,12 @@ public final class Gpu {
     return !System.getProperty("sortie.requireGpu", "false").equalsIgnoreCase("false");
   }
 
+  /** The back end stays open, which spares each test the start of a context. */
   private static String findAbsence() {
-    try (Backend backend = CudaBackend.open(0, 0)) {
-      boolean standsIn = backend.description().contains("stand-in");
-      return standsIn ? "the driver is the stand-in" : "";
+    try {
+      return CudaBackend.open(0, 0).description().contains("stand-in")
+          ? "the driver is the stand-in"
+          : "";
     } catch (DeviceException e) {
       System.out.println("The GPU tests cannot run: " + e.getMessage());
       return e.getMessage();
