@@ -23,6 +23,7 @@
     <module>spark-plugin</module>
     <module>benchmarks</module>
     <module>integration-tests</module>
+    <module>compatibility-tests</module>
   </modules>
 
   <properties>

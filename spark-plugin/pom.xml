@@ -46,34 +46,71 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <createDependencyReducedPom>false</createDependencyReducedPom>
+          <filters>
+            <filter>
+              <artifact>*:*</artifact>
+              <excludes>
+                <exclude>META-INF/MANIFEST.MF</exclude>
+                <exclude>META-INF/maven/**</exclude>
+              </excludes>
+            </filter>
+            <filter>
+              <!-- Of JCuda's native libraries, only the driver binding is loaded. -->
+              <artifact>org.jcuda:jcuda-natives</artifact>
+              <includes>
+                <include>lib/libJCudaDriver*</include>
+              </includes>
+            </filter>
+          </filters>
+        </configuration>
         <executions>
           <execution>
             <goals>
               <goal>shade</goal>
             </goals>
             <configuration>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/sortie.jar</outputFile>
-              <filters>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/maven/**</exclude>
-                  </excludes>
-                </filter>
-                <filter>
-                  <!-- Of JCuda's native libraries, only the driver binding is loaded. -->
-                  <artifact>org.jcuda:jcuda-natives</artifact>
-                  <includes>
-                    <include>lib/libJCudaDriver*</include>
-                  </includes>
-                </filter>
-              </filters>
             </configuration>
           </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The same classes serve Scala 2.12, where Seq is in another package. See Scala.java. -->
+    <profile>
+      <id>scala-2.12</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>scala-2.12</id>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/sortie_2.12.jar</outputFile>
+                  <relocations>
+                    <relocation>
+                      <pattern>scala.collection.immutable.Seq</pattern>
+                      <shadedPattern>scala.collection.Seq</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>scala.collection.immutable.IndexedSeq</pattern>
+                      <shadedPattern>scala.collection.IndexedSeq</shadedPattern>
+                    </relocation>
+                  </relocations>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,10 +1,54 @@
 package dev.sortie;
 
+import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.plan.Explanation;
+import dev.sortie.internal.rdd.PairSorts;
 import dev.sortie.internal.task.ExecutorState;
+import org.apache.spark.Partitioner;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.sql.Dataset;
 
-/** Asks Sortie what it does. */
+/**
+ * Sorts pair RDDs, and says what Sortie does.
+ *
+ * <p>An RDD's keys are of one class: {@code Byte}, {@code Short}, {@code Integer}, {@code Long},
+ * {@code Float}, {@code Double}, {@code String} or {@code byte[]}, and never null. They follow
+ * their natural order: strings by UTF-16 unit, -0.0 before 0.0, NaN last, and byte arrays unsigned.
+ * Ties keep their input order. Values travel as Kryo's bytes, and need no registration.
+ */
 public final class Sortie {
   private Sortie() {}
+
+  /** Sorts by ascending key, into at most as many partitions as the input has. */
+  public static <K, V> JavaPairRDD<K, V> sortByKey(JavaPairRDD<K, V> pairs, Class<K> keyClass) {
+    return sortByKey(pairs, keyClass, true, pairs.getNumPartitions());
+  }
+
+  /**
+   * Sorts by key into at most so many partitions. Like Spark's, this at once runs a job that
+   * samples the keys.
+   */
+  public static <K, V> JavaPairRDD<K, V> sortByKey(
+      JavaPairRDD<K, V> pairs, Class<K> keyClass, boolean ascending, int partitions) {
+    return new PairSorts<>(pairs, keyClass).byRanges(ascending, partitions);
+  }
+
+  /** Sends each pair where the partitioner says, and sorts each partition by ascending key. */
+  public static <K, V> JavaPairRDD<K, V> repartitionAndSortWithinPartitions(
+      JavaPairRDD<K, V> pairs, Class<K> keyClass, Partitioner partitioner) {
+    return new PairSorts<>(pairs, keyClass).within(partitioner);
+  }
+
+  /**
+   * Gives a line for each sort, top-k and range exchange in a query's plan, saying whether Sortie
+   * takes it, and if not, why. It plans the query and does not run it.
+   */
+  public static String explain(Dataset<?> query) {
+    return Support.SORT
+        .refusal()
+        .map(why -> "Every sort is left to Spark, because " + why)
+        .orElseGet(() -> Explanation.of(query));
+  }
 
   /**
    * Names the back end of the executor that calls this, and says why it is that one. Call it inside

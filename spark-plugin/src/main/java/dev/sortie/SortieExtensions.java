@@ -1,5 +1,6 @@
 package dev.sortie;
 
+import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.plan.Planner;
 import org.apache.spark.sql.SparkSessionExtensions;
 import scala.runtime.AbstractFunction1;
@@ -15,9 +16,9 @@ public final class SortieExtensions extends AbstractFunction1<SparkSessionExtens
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    Planner planner = new Planner();
-    extensions.injectQueryStagePrepRule(session -> planner.beforeStages());
-    extensions.injectColumnar(session -> planner);
+    if (Support.SORT.refusal().isEmpty()) {
+      Planner.addTo(extensions);
+    }
     return BoxedUnit.UNIT;
   }
 }

@@ -1,27 +1,35 @@
 package dev.sortie.internal;
 
 import dev.sortie.SortieExtensions;
+import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.task.HostBudget;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.PluginContext;
-import org.apache.spark.unsafe.types.UTF8String;
 import scala.Tuple2;
 
 /** Checks the settings and adds Sortie's rules to every session. It never touches a GPU. */
 public final class DriverStart implements DriverPlugin {
+  /** Tells the executors that they will get no work. */
+  static final String IDLE = "idle";
+
   private static final String EXTENSIONS = "spark.sql.extensions";
 
   @Override
   public Map<String, String> init(SparkContext context, PluginContext plugin) {
     SparkConf conf = plugin.conf();
     Setting.ALL.forEach(setting -> setting.in(conf));
-    warnOfUnknownSettings(conf);
+    Setting.warnOfUnknown(Arrays.stream(conf.getAll()).map(Tuple2::_1).toList());
+    Optional<String> misfit = Support.SORT.refusal();
+    if (misfit.isPresent()) {
+      Fallbacks.failIfAsked(
+          Setting.ON_FALLBACK.in(conf).orElse(Setting.Fallback.LOG), misfit.get());
+      return Map.of(IDLE, "");
+    }
     warnOfIdleCores(conf);
 
     String ours = SortieExtensions.class.getName();
@@ -30,26 +38,6 @@ public final class DriverStart implements DriverPlugin {
       conf.set(EXTENSIONS, others.isBlank() ? ours : others + "," + ours);
     }
     return Map.of();
-  }
-
-  private static void warnOfUnknownSettings(SparkConf conf) {
-    for (Tuple2<String, String> entry : conf.getAll()) {
-      String key = entry._1();
-      if (key.toLowerCase(Locale.ROOT).startsWith(Setting.PREFIX)
-          && Setting.ALL.stream().noneMatch(setting -> setting.key().equals(key))) {
-        String nearest =
-            Setting.ALL.stream()
-                .map(Setting::key)
-                .min(Comparator.comparingInt(known -> distance(known, key)))
-                .orElseThrow();
-        Log.LOGGER.warn("Sortie has no setting {}. Did you mean {}?", key, nearest);
-      }
-    }
-  }
-
-  private static int distance(String a, String b) {
-    return UTF8String.fromString(a.toLowerCase(Locale.ROOT))
-        .levenshteinDistance(UTF8String.fromString(b.toLowerCase(Locale.ROOT)));
   }
 
   private static void warnOfIdleCores(SparkConf conf) {

@@ -12,6 +12,9 @@ public final class ExecutorStart implements ExecutorPlugin {
 
   @Override
   public void init(PluginContext context, Map<String, String> fromDriver) {
+    if (fromDriver.containsKey(DriverStart.IDLE)) {
+      return;
+    }
     starter = new Thread(ExecutorState.start(context.resources())::announce, "sortie-start");
     starter.setDaemon(true);
     starter.start();
@@ -19,10 +22,11 @@ public final class ExecutorStart implements ExecutorPlugin {
 
   @Override
   public void shutdown() {
+    if (starter == null) {
+      return;
+    }
     try {
-      if (starter != null) {
-        starter.join();
-      }
+      starter.join();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -2,6 +2,8 @@ package dev.sortie.internal;
 
 import dev.sortie.arrow.internal.BackendChoice;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -11,6 +13,7 @@ import java.util.stream.Collectors;
 import org.apache.spark.SparkConf;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +36,7 @@ public record Setting<T>(String key, String accepts, Function<String, T> parser)
     FALSE
   }
 
+  private static final Log LOG = new Log();
   private static final long MIN_DEVICE_BYTES = 16 << 20;
 
   public static final Setting<Boolean> ENABLED =
@@ -79,6 +83,22 @@ public record Setting<T>(String key, String accepts, Function<String, T> parser)
           }
           return value;
         });
+  }
+
+  /** Warns, once for each, of keys that look like Sortie's and are not. */
+  public static void warnOfUnknown(List<String> keys) {
+    List<String> known = ALL.stream().map(Setting::key).toList();
+    for (String key : keys) {
+      if (key.toLowerCase(Locale.ROOT).startsWith(PREFIX) && !known.contains(key)) {
+        String nearest = Collections.min(known, Comparator.comparingInt(k -> distance(k, key)));
+        LOG.warnOnce(key, "Sortie has no setting %s. Did you mean %s?".formatted(key, nearest));
+      }
+    }
+  }
+
+  private static int distance(String a, String b) {
+    return UTF8String.fromString(a.toLowerCase(Locale.ROOT))
+        .levenshteinDistance(UTF8String.fromString(b.toLowerCase(Locale.ROOT)));
   }
 
   public Optional<T> in(SQLConf conf) {

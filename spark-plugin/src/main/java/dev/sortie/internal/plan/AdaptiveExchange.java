@@ -1,5 +1,6 @@
 package dev.sortie.internal.plan;
 
+import dev.sortie.internal.compat.Shuffles;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.spark.FutureAction;
 import org.apache.spark.MapOutputStatistics;
@@ -28,12 +29,10 @@ public abstract class AdaptiveExchange extends Exchange implements ShuffleExchan
   }
 
   @Override
+  @SuppressWarnings("unchecked")
   public java.util.concurrent.Future<Object>
       org$apache$spark$sql$execution$exchange$ShuffleExchangeLike$$triggerFuture() {
-    return trigger.get(
-        () ->
-            ShuffleExchangeLike.super
-                .org$apache$spark$sql$execution$exchange$ShuffleExchangeLike$$triggerFuture());
+    return trigger.get(() -> (java.util.concurrent.Future<Object>) Shuffles.triggerFuture(this));
   }
 
   @Override

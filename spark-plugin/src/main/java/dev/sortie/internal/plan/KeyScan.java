@@ -74,12 +74,12 @@ final class KeyScan {
     // The constructor differs between Spark's versions.
     Object[] arguments = new Object[scan.productArity()];
     for (int i = 0; i < arguments.length; i++) {
-      arguments[i] =
-          switch (scan.productElementName(i)) {
-            case "output" -> Scala.seq(keptOutput);
-            case "requiredSchema" -> new StructType(keptFields.toArray(StructField[]::new));
-            default -> scan.productElement(i);
-          };
+      arguments[i] = scan.productElement(i);
+      if (arguments[i] == scan.output()) {
+        arguments[i] = Scala.seq(keptOutput);
+      } else if (arguments[i] == scan.requiredSchema()) {
+        arguments[i] = new StructType(keptFields.toArray(StructField[]::new));
+      }
     }
     return Optional.of(scan.makeCopy(arguments));
   }

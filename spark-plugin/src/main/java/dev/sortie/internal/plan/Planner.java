@@ -1,13 +1,15 @@
 package dev.sortie.internal.plan;
 
-import dev.sortie.internal.Log;
+import dev.sortie.internal.Fallbacks;
 import dev.sortie.internal.Scala;
 import dev.sortie.internal.Setting;
+import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.rows.RowLayout;
-import dev.sortie.internal.shuffle.BlockShuffle;
+import dev.sortie.internal.shuffle.ShuffleManagers;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
@@ -29,9 +31,17 @@ import org.apache.spark.sql.internal.SQLConf;
  * the columnar rule, the last before code generation, since Spark's other rules look for its own.
  */
 public final class Planner extends ColumnarRule {
-  private final Log log = new Log();
+  private final Fallbacks fallbacks = new Fallbacks();
 
-  public Rule<SparkPlan> beforeStages() {
+  private Planner() {}
+
+  public static void addTo(SparkSessionExtensions extensions) {
+    Planner planner = new Planner();
+    extensions.injectQueryStagePrepRule(session -> planner.beforeStages());
+    extensions.injectColumnar(session -> planner);
+  }
+
+  private Rule<SparkPlan> beforeStages() {
     return rule("SortieExchanges", plan -> replaceExchanges(plan, false));
   }
 
@@ -77,8 +87,8 @@ public final class Planner extends ColumnarRule {
       return node;
     }
     Optional<String> refusal = refusal(exchange);
-    refusal.ifPresent(why -> log.warnOnce(why, "Sortie leaves an exchange to Spark: " + why));
-    return refusal.isPresent() ? node : inPlaceOf(node, new SortieExchangeExec(exchange));
+    refusal.ifPresent(fallbacks::leaveExchange);
+    return refusal.isPresent() ? node : inPlaceOf(node, SortieExchangeExec.of(exchange));
   }
 
   private SparkPlan replaceSorts(SparkPlan plan) {
@@ -86,23 +96,17 @@ public final class Planner extends ColumnarRule {
     if (!(node instanceof SortExec || node instanceof TakeOrderedAndProjectExec)) {
       return node;
     }
-    Setting.Fallback fallback = Setting.ON_FALLBACK.in(SQLConf.get()).orElse(Setting.Fallback.LOG);
+    Setting.warnOfUnknown(Scala.keys(SQLConf.get().getAllConfs()));
     Optional<String> refusal = refusal(node);
-    if (refusal.isEmpty()) {
-      return inPlaceOf(
-          node,
-          node instanceof SortExec sort
-              ? new SortieSortExec(sort)
-              : new SortieTopKExec((TakeOrderedAndProjectExec) node));
+    if (refusal.isPresent()) {
+      fallbacks.leaveSort(SQLConf.get(), refusal.get());
+      return node;
     }
-    if (fallback == Setting.Fallback.FAIL) {
-      throw new UnsupportedOperationException(
-          Setting.ON_FALLBACK.key()
-              + " is fail, and a sort would be left to Spark: "
-              + refusal.get());
-    }
-    log.warnOnce("sort: " + refusal.get(), "Sortie leaves a sort to Spark: " + refusal.get());
-    return node;
+    return inPlaceOf(
+        node,
+        node instanceof SortExec sort
+            ? new SortieSortExec(sort)
+            : SortieTopKExec.of((TakeOrderedAndProjectExec) node));
   }
 
   /** Says why one of Spark's sorts, top-ks or exchanges cannot be replaced, if it cannot. */
@@ -116,7 +120,7 @@ public final class Planner extends ColumnarRule {
     } else if (stock.outputPartitioning() instanceof RangePartitioning range) {
       keys = RowLayout.refusal(Scala.list(range.ordering()));
     }
-    return keys.or(() -> BlockShuffle.refusal(SQLConf.get()));
+    return keys.or(Support.EXCHANGE::refusal).or(ShuffleManagers::refusal);
   }
 
   private static SparkPlan readColumnsDirectly(SparkPlan plan) {

@@ -1,6 +1,7 @@
 package dev.sortie.internal.plan;
 
 import dev.sortie.internal.Scala;
+import dev.sortie.internal.compat.Shuffles.RowChecksums;
 import dev.sortie.internal.shuffle.BlockShuffle;
 import dev.sortie.internal.shuffle.RangeSampler;
 import dev.sortie.internal.shuffle.Routing;
@@ -39,8 +40,13 @@ public final class SortieExchangeExec extends AdaptiveExchange implements StandI
   private final Lazy<BlockShuffle> shuffle = new Lazy<>();
   private final Lazy<Future<MapOutputStatistics>> mapStage = new Lazy<>();
 
-  SortieExchangeExec(ShuffleExchangeExec stock) {
+  private SortieExchangeExec(ShuffleExchangeExec stock) {
     this.stock = stock;
+  }
+
+  /** Unlike a constructor, this lets the planner load where this class cannot. */
+  static SparkPlan of(ShuffleExchangeExec stock) {
+    return new SortieExchangeExec(stock);
   }
 
   private RDD<?> input() {
@@ -58,7 +64,7 @@ public final class SortieExchangeExec extends AdaptiveExchange implements StandI
               sparkContext(),
               sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
               Scala.seq(List.of(partitions)));
-          return new BlockShuffle(input(), routing, setup);
+          return new BlockShuffle(input(), routing, setup, RowChecksums.of(conf()));
         });
   }
 

@@ -94,6 +94,11 @@ public abstract class SortieOperator extends SparkPlan implements StandIn {
     return StandIn.super.verboseStringWithOperatorId();
   }
 
+  /** Scala 2.12 generates this for {@code UnaryExecNode}, and hides it from javac. */
+  public String org$apache$spark$sql$execution$UnaryExecNode$$super$formattedNodeName() {
+    return super.formattedNodeName();
+  }
+
   @Override
   public boolean equals(Object other) {
     return standsInForTheSameAs(other);

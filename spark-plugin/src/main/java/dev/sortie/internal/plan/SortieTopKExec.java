@@ -1,6 +1,7 @@
 package dev.sortie.internal.plan;
 
 import dev.sortie.internal.Scala;
+import dev.sortie.internal.compat.Shuffles.RowChecksums;
 import dev.sortie.internal.rows.RowLayout;
 import dev.sortie.internal.shuffle.BlockShuffle;
 import dev.sortie.internal.shuffle.Routing;
@@ -25,8 +26,13 @@ public final class SortieTopKExec extends SortieOperator {
 
   private final TakeOrderedAndProjectExec stock;
 
-  SortieTopKExec(TakeOrderedAndProjectExec stock) {
+  private SortieTopKExec(TakeOrderedAndProjectExec stock) {
     this.stock = stock;
+  }
+
+  /** As {@link SortieExchangeExec#of}. */
+  static SparkPlan of(TakeOrderedAndProjectExec stock) {
+    return new SortieTopKExec(stock);
   }
 
   @Override
@@ -62,7 +68,8 @@ public final class SortieTopKExec extends SortieOperator {
     boolean isSorted = SortOrder.orderingSatisfies(child().outputOrdering(), stock.sortOrder());
     RDD<InternalRow> best = first(input, new SortSpec(layout, setup, stock.limit(), isSorted));
     if (input.getNumPartitions() > 1) {
-      RDD<?> gathered = new BlockShuffle(best, Routing.single(columns), setup).read();
+      RDD<?> gathered =
+          new BlockShuffle(best, Routing.single(columns), setup, RowChecksums.NONE).read();
       best = first(gathered, new SortSpec(layout, setup, stock.limit(), false));
     }
     return project(best, columns, setup.metric("numOutputRows"));

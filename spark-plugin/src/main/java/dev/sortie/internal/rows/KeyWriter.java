@@ -1,13 +1,13 @@
 package dev.sortie.internal.rows;
 
 import dev.sortie.arrow.internal.KeyBytes;
+import dev.sortie.internal.compat.Collations;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.catalyst.util.CollationFactory;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.CalendarIntervalType;
 import org.apache.spark.sql.types.DataType;
@@ -25,7 +25,8 @@ interface KeyWriter {
   /** Whether a column of this type, as it is stored, would sort otherwise than in Spark. */
   static boolean isNeededFor(DataType type) {
     return Storage.of(type) == Storage.OPAQUE
-        || (Storage.sqlType(type) instanceof StringType string && !string.supportsBinaryOrdering());
+        || (Storage.sqlType(type) instanceof StringType string
+            && Collations.collationKey(string).isPresent());
   }
 
   static boolean canOrder(DataType type) {
@@ -70,10 +71,7 @@ interface KeyWriter {
   }
 
   private static KeyWriter ofString(StringType type) {
-    Function<UTF8String, byte[]> key =
-        type.supportsBinaryOrdering()
-            ? UTF8String::getBytes
-            : CollationFactory.fetchCollation(type.collationId()).sortKeyFunction;
+    Function<UTF8String, byte[]> key = Collations.collationKey(type).orElse(UTF8String::getBytes);
     return (from, i, out) -> out.putBytes(key.apply(from.getUTF8String(i)));
   }
 

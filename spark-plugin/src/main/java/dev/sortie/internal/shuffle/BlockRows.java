@@ -10,7 +10,6 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
 import scala.collection.Iterator;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * What an exchange gives its reader. Any operator can read it as rows, in the order that blocks
@@ -39,7 +38,6 @@ public final class BlockRows extends RDD<InternalRow> {
   @Override
   public Iterator<InternalRow> compute(Partition partition, TaskContext task) {
     Iterator<byte[]> blocks = blocks().iterator(partition, task);
-    return new BatchRows(
-        types, () -> new DecodedBlocks(CollectionConverters.asJava(blocks), types));
+    return new BatchRows(types, () -> new DecodedBlocks(Scala.javaIterator(blocks), types));
   }
 }

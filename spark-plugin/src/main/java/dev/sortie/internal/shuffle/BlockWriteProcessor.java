@@ -1,48 +1,55 @@
 package dev.sortie.internal.shuffle;
 
+import dev.sortie.internal.compat.Shuffles;
 import dev.sortie.internal.task.OperatorSetup;
-import org.apache.spark.ShuffleDependency;
+import java.util.Objects;
 import org.apache.spark.TaskContext;
 import org.apache.spark.scheduler.MapStatus;
-import org.apache.spark.scheduler.MapStatus$;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
-import org.apache.spark.shuffle.ShuffleWriteProcessor;
 import org.apache.spark.sql.execution.metric.SQLShuffleWriteMetricsReporter;
+import org.jspecify.annotations.Nullable;
 import scala.collection.Iterator;
 
 /** Has Spark write the blocks, and then tells it of rows and of {@link StockSizes}. */
-final class BlockWriteProcessor extends ShuffleWriteProcessor {
+final class BlockWriteProcessor extends Shuffles.WriteProcessor {
   private static final long serialVersionUID = 1L;
 
   /** Spark's exchange has this metric, and its top-k does not. */
   private static final String DATA_SIZE = "dataSize";
 
+  private final Routing routing;
   private final OperatorSetup setup;
+  private final boolean checksumsRows;
 
-  BlockWriteProcessor(OperatorSetup setup) {
+  /** A task has its own copy of this processor, which it shares with its copy of the RDD. */
+  private transient @Nullable MapOutput opened;
+
+  BlockWriteProcessor(Routing routing, OperatorSetup setup, boolean checksumsRows) {
+    this.routing = routing;
     this.setup = setup;
+    this.checksumsRows = checksumsRows;
+  }
+
+  /** The records that the calling task is to write. */
+  MapOutput open(int source, Iterator<?> input) {
+    opened = new MapOutput(routing, setup, checksumsRows, source, input);
+    return opened;
   }
 
   @Override
-  public MapStatus write(
-      Iterator<Object> records,
-      ShuffleDependency<?, ?, ?> dependency,
-      long mapId,
-      int mapIndex,
-      TaskContext task) {
-    MapStatus written = super.write(records, dependency, mapId, mapIndex, task);
-    MapOutput output = (MapOutput) (Object) records;
+  protected MapStatus amend(MapStatus written, TaskContext task) {
+    MapOutput output = Objects.requireNonNull(opened);
     reporter(task).incRecordsWritten(output.sizes.rows());
     if (setup.metrics().contains(DATA_SIZE)) {
       setup.metric(DATA_SIZE).add(output.sizes.rowBytes());
       output.statistics().outputRows = output.sizes.rows();
     }
-    long[] sizes = new long[dependency.partitioner().numPartitions()];
+    long[] sizes = new long[routing.partitions()];
     for (int i = 0; i < sizes.length; i++) {
       // Never less than the truth, since readers budget their fetches by it.
       sizes[i] = Math.max(written.getSizeForBlock(i), output.sizes.storedBytes(i));
     }
-    return MapStatus$.MODULE$.apply(written.location(), sizes, mapId, written.checksumValue());
+    return Shuffles.mapStatus(written, sizes, output.checksum.value());
   }
 
   private ShuffleWriteMetricsReporter reporter(TaskContext task) {

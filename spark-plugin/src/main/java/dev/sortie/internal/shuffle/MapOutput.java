@@ -5,6 +5,7 @@ import dev.sortie.arrow.internal.Partitioner;
 import dev.sortie.arrow.internal.Statistics;
 import dev.sortie.internal.rows.BatchLoader;
 import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.rows.Storage;
 import dev.sortie.internal.task.OperatorSetup;
 import dev.sortie.internal.task.TaskScope;
 import java.util.BitSet;
@@ -17,6 +18,7 @@ import scala.collection.Iterator;
 /** One map task's rows or columnar batches, as blocks keyed by their partitions. */
 final class MapOutput extends AbstractIterator<Product2<Object, InternalRow>> {
   final StockSizes sizes;
+  final RowChecksum checksum;
 
   private final Iterator<?> input;
   private final TaskScope scope;
@@ -29,12 +31,14 @@ final class MapOutput extends AbstractIterator<Product2<Object, InternalRow>> {
 
   private boolean inputEnded;
 
-  MapOutput(Routing routing, OperatorSetup setup, int source, Iterator<?> input) {
+  MapOutput(
+      Routing routing, OperatorSetup setup, boolean checksumsRows, int source, Iterator<?> input) {
     this.input = input;
     this.source = source;
     RowLayout layout = routing.layout();
     scope = new TaskScope(setup);
     sizes = new StockSizes(layout.payloadTypes(), routing.partitions());
+    checksum = new RowChecksum(Storage.columnTypes(layout.payloadTypes()));
     partitioner =
         new Partitioner(
             scope.operation(),
@@ -42,7 +46,12 @@ final class MapOutput extends AbstractIterator<Product2<Object, InternalRow>> {
             layout.payloadTypes().size(),
             routing.rule(scope.engine().allocator()),
             source,
-            sizes);
+            (partition, rows) -> {
+              sizes.sent(partition, rows);
+              if (checksumsRows) {
+                checksum.add(partition, rows);
+              }
+            });
     scope.onClose(partitioner::close);
     loader = scope.loader(layout, source, partitioner::add);
   }

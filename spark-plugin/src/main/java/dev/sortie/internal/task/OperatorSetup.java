@@ -1,6 +1,7 @@
 package dev.sortie.internal.task;
 
 import dev.sortie.arrow.internal.BackendChoice;
+import dev.sortie.internal.Scala;
 import dev.sortie.internal.Setting;
 import java.io.Serializable;
 import org.apache.spark.SparkContext;
@@ -24,7 +25,7 @@ public record OperatorSetup(BackendChoice backend, int maxRunRows, Map<String, S
   public static Map<String, SQLMetric> withMetrics(
       SparkContext context, Map<String, SQLMetric> others) {
     for (Metric metric : Metric.values()) {
-      others = others.<SQLMetric>updated(metric.key, metric.create(context));
+      others = Scala.updated(others, metric.key, metric.create(context));
     }
     return others;
   }

@@ -3,7 +3,6 @@ package dev.sortie.internal.task;
 import dev.sortie.internal.Scala;
 import dev.sortie.internal.rows.BatchRows;
 import java.io.Serializable;
-import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +41,7 @@ public final class SortedPartitions implements Serializable {
       return new BatchRows(spec.layout().payloadTypes(), () -> start(partition, input, isBlocks));
     }
     // Whether a key has failed is known only after the sort, which must still wait for a reader.
-    return Scala.iterator(List.of(partition))
-        .flatMap(unused -> checkedRows(start(partition, input, isBlocks)));
+    return Scala.deferred(() -> checkedRows(start(partition, input, isBlocks)));
   }
 
   private Iterator<InternalRow> checkedRows(SortTask task) {

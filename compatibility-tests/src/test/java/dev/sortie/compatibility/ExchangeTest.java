@@ -1,0 +1,93 @@
+package dev.sortie.compatibility;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.MapOutputTrackerMaster;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** What the exchange does through calls that differ between Spark's versions. */
+@Tag("every-spark")
+class ExchangeTest {
+  private static final String CHECKSUM = "spark.sql.shuffle.orderIndependentChecksum.";
+
+  private final SparkSession spark = LocalSpark.underStrictKryo();
+
+  @Test
+  void samplesAPrunedScanOfParquetAndCountsRows() {
+    String files = LocalSpark.temporaryFolder().resolve("t").toString();
+    spark.range(0, 5000, 1, 3).selectExpr("string(id) s", "hash(id) k").write().parquet(files);
+    spark.conf().set("spark.sql.adaptive.enabled", false);
+    Dataset<Row> sorted = spark.read().parquet(files).orderBy("k", "s");
+    List<Row> rows = sorted.collectAsList();
+    assertEquals(List.of(Operators.SORT, Operators.EXCHANGE), Operators.of(sorted));
+    SparkPlan exchange = sorted.queryExecution().executedPlan().p(1);
+    for (String metric : List.of("shuffleRecordsWritten", "recordsRead")) {
+      assertEquals(5000, exchange.longMetric(metric).value(), metric);
+    }
+    spark.conf().set("spark.sortie.enabled", false);
+    spark.conf().set("spark.sql.shuffle.partitions", 1);
+    assertEquals(spark.read().parquet(files).orderBy("k", "s").collectAsList(), rows);
+  }
+
+  @Test
+  void theChecksumDependsOnTheRowsAndTheirPartitionsButNotOnTheirOrder() {
+    assumeTrue(LocalSpark.isAtLeast(spark, "4.1"));
+    spark.conf().set(CHECKSUM + "enabled", true);
+    String columns = "id, IF(id % 3 = 0, NULL, string(id)), int(id) i, IF(id % 5 = 0, NULL, -id)";
+    long checksum = checksum(columns, "range(0, 2000, 1, 1)", 4);
+    spark.conf().set("spark.sortie.maxRunRows", 70);
+    assertEquals(checksum, checksum(columns, "range(1999, -1, -1, 1)", 4));
+
+    assertNotEquals(checksum, checksum(columns, "range(0, 2000, 1, 1)", 5));
+    assertNotEquals(checksum, checksum(columns, "range(0, 1999, 1, 1)", 4));
+    for (String value : List.of("string(id)", "int(id)", "-id")) {
+      for (String other : List.of("NULL", value.replace("id", "8"))) {
+        String changed = columns.replace(value, "IF(id = 7, %s, %s)".formatted(other, value));
+        assertNotEquals(checksum, checksum(changed, "range(0, 2000, 1, 1)", 4), changed);
+      }
+    }
+  }
+
+  @Test
+  void aChangedChecksumMakesSparkRetryAsItWouldItsOwnExchange() {
+    assumeTrue(LocalSpark.isAtLeast(spark, "4.1"));
+    for (boolean retry : List.of(true, false)) {
+      spark.conf().set(CHECKSUM + "enableFullRetryOnMismatch", retry);
+      assertEquals(retry, shuffle("id", "range(9)", 4).checksumMismatchFullRetryEnabled());
+    }
+  }
+
+  private long checksum(String columns, String input, int partitions) {
+    int shuffle = shuffle(columns, input, partitions).shuffleId();
+    var tracker = (MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker();
+    return tracker.shuffleStatuses().apply(shuffle).mapStatuses()[0].checksumValue();
+  }
+
+  /** Runs a hash exchange. */
+  private ShuffleDependency<?, ?, ?> shuffle(String columns, String input, int partitions) {
+    spark.conf().set("spark.sql.adaptive.enabled", false);
+    spark.conf().set("spark.sql.shuffle.partitions", partitions);
+    Dataset<Row> query = spark.sql("SELECT %s FROM %s CLUSTER BY id".formatted(columns, input));
+    assertEquals(List.of(Operators.SORT, Operators.EXCHANGE), Operators.of(query));
+    RDD<?> rows = query.queryExecution().toRdd();
+    rows.count();
+    return Stream.<org.apache.spark.Dependency<?>>iterate(
+            rows.dependencies().head(), below -> below.rdd().dependencies().head())
+        .filter(ShuffleDependency.class::isInstance)
+        .map(ShuffleDependency.class::cast)
+        .findFirst()
+        .orElseThrow();
+  }
+}

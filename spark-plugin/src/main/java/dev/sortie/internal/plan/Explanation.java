@@ -1,0 +1,92 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.SortiePlugin;
+import dev.sortie.internal.Scala;
+import dev.sortie.internal.Setting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.internal.SessionState;
+
+/** Lists a query's sorts, top-ks and range exchanges, and says who runs each. */
+public final class Explanation {
+  private final SessionState session;
+  private final List<String> lines = new ArrayList<>();
+
+  private Explanation(SessionState session) {
+    this.session = session;
+  }
+
+  public static String of(Dataset<?> query) {
+    Explanation explanation = new Explanation(query.sparkSession().sessionState());
+    explanation.visit(query.queryExecution().executedPlan(), false);
+    return explanation.lines.isEmpty() ? "No sorts." : String.join("\n", explanation.lines);
+  }
+
+  /**
+   * Goes into subqueries and cached plans too.
+   *
+   * @param undecided whether adaptive execution has yet to show this node to the columnar rule
+   */
+  private void visit(QueryPlan<?> plan, boolean undecided) {
+    if (plan instanceof AdaptiveSparkPlanExec adaptive) {
+      visit(adaptive.executedPlan(), !adaptive.isFinalPlan());
+    } else if (plan instanceof QueryStageExec stage) {
+      visit(stage.plan(), false);
+    } else {
+      if (plan instanceof StandIn ours) {
+        describe(ours.stock()).ifPresent(what -> lines.add(what + ": taken by Sortie"));
+      } else if (plan instanceof SparkPlan stock) {
+        describe(stock).ifPresent(what -> lines.add(what + ": " + verdict(stock, undecided)));
+      }
+      Scala.list(plan.innerChildren()).forEach(inner -> visit(inner, false));
+      Scala.list(plan.children()).forEach(child -> visit((QueryPlan<?>) child, undecided));
+    }
+  }
+
+  private static Optional<String> describe(SparkPlan stock) {
+    if (stock instanceof SortExec sort) {
+      return Optional.of("Sort by " + keys(Scala.list(sort.sortOrder())));
+    }
+    if (stock instanceof TakeOrderedAndProjectExec top) {
+      return Optional.of("Top " + top.limit() + " by " + keys(Scala.list(top.sortOrder())));
+    }
+    return stock instanceof ShuffleExchangeExec
+            && stock.outputPartitioning() instanceof RangePartitioning range
+        ? Optional.of("Range exchange by " + keys(Scala.list(range.ordering())))
+        : Optional.empty();
+  }
+
+  private static String keys(List<SortOrder> order) {
+    return order.stream()
+        .map(key -> key.toString().replaceAll("#\\d+L?", ""))
+        .collect(Collectors.joining(", "));
+  }
+
+  private String verdict(SparkPlan stock, boolean undecided) {
+    String why;
+    if (Scala.list(session.columnarRules()).stream().noneMatch(Planner.class::isInstance)) {
+      why = "the session started without spark.plugins=" + SortiePlugin.class.getName();
+    } else if (!Setting.ENABLED.in(session.conf()).orElse(true)) {
+      why = Setting.ENABLED.key() + " is false";
+    } else {
+      Optional<String> refusal = Planner.refusal(stock);
+      if (refusal.isEmpty() && undecided) {
+        return "taken by Sortie";
+      }
+      why = refusal.orElse("it was planned while " + Setting.ENABLED.key() + " was false");
+    }
+    return "left to Spark, because " + why;
+  }
+}

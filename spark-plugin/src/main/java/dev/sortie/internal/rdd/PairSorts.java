@@ -1,0 +1,58 @@
+package dev.sortie.internal.rdd;
+
+import dev.sortie.internal.Fallbacks;
+import dev.sortie.internal.Setting;
+import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.shuffle.ShuffleManagers;
+import java.util.Comparator;
+import java.util.Optional;
+import org.apache.spark.Partitioner;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.Tuple2;
+
+/** Gives the sort of a pair RDD to Sortie, or to Spark where Sortie is off or cannot run. */
+public final class PairSorts<K, V> {
+  private static final Fallbacks FALLBACKS = new Fallbacks();
+
+  private final JavaPairRDD<K, V> pairs;
+  private final KeyType keyType;
+  private final SQLConf settings = new SQLConf();
+
+  public PairSorts(JavaPairRDD<K, V> pairs, Class<K> keyClass) {
+    this.pairs = pairs;
+    keyType = KeyType.of(keyClass);
+    for (Tuple2<String, String> entry : pairs.context().conf().getAllWithPrefix(Setting.PREFIX)) {
+      settings.setConfString(Setting.PREFIX + entry._1(), entry._2());
+    }
+  }
+
+  public JavaPairRDD<K, V> byRanges(boolean ascending, int partitions) {
+    if (partitions < 0) {
+      throw new IllegalArgumentException("partitions cannot be negative, but is " + partitions);
+    }
+    return isTaken()
+        ? new PairSort<>(pairs, keyType, settings).byRanges(ascending, partitions)
+        : pairs.sortByKey(order(), ascending, partitions);
+  }
+
+  public JavaPairRDD<K, V> within(Partitioner partitioner) {
+    return isTaken()
+        ? new PairSort<>(pairs, keyType, settings).within(partitioner)
+        : pairs.repartitionAndSortWithinPartitions(partitioner, order());
+  }
+
+  @SuppressWarnings("unchecked")
+  private Comparator<K> order() {
+    return (Comparator<K>) keyType;
+  }
+
+  private boolean isTaken() {
+    if (!Setting.ENABLED.in(settings).orElse(true)) {
+      return false;
+    }
+    Optional<String> refusal = Support.RDD.refusal().or(ShuffleManagers::refusal);
+    refusal.ifPresent(why -> FALLBACKS.leaveSort(settings, why));
+    return refusal.isEmpty();
+  }
+}
