@@ -14,6 +14,7 @@
 
   <properties>
     <jmh.version>1.37</jmh.version>
+    <skippedTags>slow</skippedTags>
   </properties>
 
   <dependencies>
@@ -42,6 +43,19 @@
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_${scala.binary.version}</artifactId>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-mapreduce-examples</artifactId>
+      <version>3.4.2</version>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Spark brings Hadoop's client. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
@@ -104,7 +118,28 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>own-spark</excludedGroups>
+            </configuration>
+          </execution>
+          <!-- These start and stop Spark, so they cannot share a JVM with the others' session. -->
+          <execution>
+            <id>own-spark</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>own-spark</groups>
+              <excludedGroups>${skippedTags}</excludedGroups>
+            </configuration>
+          </execution>
+        </executions>
         <configuration>
+          <!-- Most time goes to planning small queries, which the optimising compiler only slows. -->
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC ${spark.jvm.options}</argLine>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>
@@ -115,4 +150,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Adds the peers, which fetch 180 MB, and all of TPC-H. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <skippedTags />
+      </properties>
+    </profile>
+  </profiles>
 </project>

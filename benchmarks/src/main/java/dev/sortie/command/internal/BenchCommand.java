@@ -3,14 +3,23 @@ package dev.sortie.command.internal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -21,7 +30,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "bench",
     sortOptions = false,
-    subcommands = {MemoryCommand.class, LongSortCommand.class},
+    subcommands = {ReportCommand.class, MemoryCommand.class, LongSortCommand.class},
     footer = "  kernels  Times the GPU kernels beside CUB; it needs nvcc and a GPU.",
     description =
         "Times the floor (the job with no sort), stock Spark, and Sortie on the CPU and the GPU, side by side.")
@@ -30,35 +39,63 @@ final class BenchCommand implements Callable<Integer> {
   private static final long LEAST_ROWS = 20_000_000;
   private static final long ROWS_PER_CORE = 6_250_000;
   private static final double ROWS_PER_SCALE = 40_000_000;
+  private static final List<Side> DEFAULT_SIDES =
+      List.of(Side.FLOOR, Side.STOCK, Side.CPU, Side.GPU);
 
   @Option(
       names = {"-w", "--workloads"},
       split = ",",
       paramLabel = "NAME",
       converter = WorkloadName.class,
-      description = "Any of ${COMPLETION-CANDIDATES}. Default: all but records.")
-  List<Workload> workloads = List.copyOf(EnumSet.complementOf(EnumSet.of(Workload.RECORDS)));
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: longs to write.")
+  List<Workload> workloads = List.copyOf(EnumSet.range(Workload.LONGS, Workload.WRITE));
 
   @Option(
       names = {"-s", "--sides"},
       split = "\\s*,\\s*",
       splitSynopsisLabel = ",",
       paramLabel = "SIDE",
-      description = "Any of floor, stock, cpu, gpu. Default: all, with gpu only if there is one.")
+      description =
+          "Any of floor, stock, cpu, gpu, auto, comet, duckdb. Default: floor, stock, cpu, and gpu if there is one.")
   @Nullable List<Side> sides;
 
   @Option(
       names = "--rows",
       paramLabel = "N",
       description =
-          "Rows of longs and records. Default: 6.25 million a core, and at least 20 million.")
+          "Rows of longs, records and terasort; wide has a hundredth. Default: 6.25 million a core, and at least 20 million.")
   @Nullable Long rows;
 
   @Option(
       names = "--scale",
       paramLabel = "FACTOR",
-      description = "TPC-H scale factor of lineitem. Default: 2.5 for 16 cores, and at least 0.5.")
+      description = "TPC-H scale factor. Default: 2.5 for 16 cores, and at least 0.5.")
   @Nullable Double scale;
+
+  @Option(
+      names = "--queries",
+      split = "\\s*,\\s*",
+      splitSynopsisLabel = ",",
+      paramLabel = "N",
+      description = "Which of tpch's queries to run. Default: all 22.")
+  @Nullable List<Integer> queries;
+
+  @Option(
+      names = "--tera-input",
+      paramLabel = "DIR",
+      description = "Records for terasort, such as TeraGen's. Default: generated ones.")
+  @Nullable String teraInput;
+
+  @Option(
+      names = "--tera-output",
+      paramLabel = "DIR",
+      description = "A new folder in which to keep the first side's verified terasort output.")
+  @Nullable String teraOutput;
+
+  @Option(
+      names = "--fresh-jvm",
+      description = "Make each run the first query of a new JVM, with no warm-ups.")
+  boolean freshJvms;
 
   @Option(
       names = "--repeats",
@@ -98,50 +135,108 @@ final class BenchCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, SQLException {
     checkOptions();
-    try (SparkSession spark = sparkOptions.start("sortie bench")) {
-      long defaultRows =
-          Math.max(LEAST_ROWS, ROWS_PER_CORE * spark.sparkContext().defaultParallelism());
-      long longsRows = Objects.requireNonNullElse(rows, defaultRows);
-      double lineitemScale = Objects.requireNonNullElse(scale, defaultRows / ROWS_PER_SCALE);
-      GeneratedData data = new GeneratedData(spark, sparkOptions.data, longsRows, lineitemScale);
+    SparkConf conf = sparkOptions.conf("sortie bench");
+    checkSides(conf);
+    if (workloads.contains(Workload.ICEBERG)) {
+      IcebergJob.install(conf);
+    }
+    try (SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
+        Jobs jobs = new Jobs(spark, inputs(spark));
+        Contestants contestants = new Contestants(spark, conf, jobs, freshJvms)) {
       if (workloads.stream().anyMatch(Workload::readsLineitem)) {
-        data.prepareLineitem();
+        jobs.data.prepareLineitem();
       }
       List<Side> running = chooseSides(spark);
       // All data is made first, so that none is being made while something is timed.
-      Map<Workload, Job> jobs = new LinkedHashMap<>();
-      workloads.forEach(workload -> jobs.put(workload, workload.job(data)));
+      Map<Race, Workload> races = new LinkedHashMap<>();
+      for (Workload workload : new LinkedHashSet<>(workloads)) {
+        List<Side> able = running.stream().filter(workload::runsOn).toList();
+        for (Map.Entry<String, Supplier<Job>> named : jobs.of(workload).entrySet()) {
+          String name = named.getKey();
+          Job job = named.getValue().get();
+          races.put(
+              new Race(name, able, side -> contestants.of(side, workload, name, job)), workload);
+        }
+      }
 
       Report report =
-          new Report(
-              Environment.of(spark),
-              new Report.Method(longsRows, lineitemScale, warmups, repeats, !unverified));
-      System.out.println(report.heading());
-      try {
-        for (Map.Entry<Workload, Job> job : jobs.entrySet()) {
-          measure(new Race(spark, job.getKey().toString(), job.getValue(), running), report);
-        }
-      } finally {
-        data.deleteOutput();
+          new Report(Environment.of(spark), method(jobs.inputs, running), new ArrayList<>());
+      report.heading().forEach(System.out::println);
+      System.out.println(report.method().command());
+      for (Map.Entry<Race, Workload> race : races.entrySet()) {
+        measure(race.getKey(), race.getValue(), report);
       }
-      if (jobs.size() > 1) {
-        System.out.print("\nAll results:\n" + report.table());
+      if (races.size() > 1) {
+        System.out.print("\nAll results:\n" + ResultTable.full(report.results()));
       }
     }
     return 0;
   }
 
-  private void measure(Race race, Report report) throws IOException {
+  private void measure(Race race, Workload workload, Report report) throws IOException {
     if (!unverified) {
       race.verify();
     }
-    report.add(race.name(), race.time(warmups, repeats));
-    System.out.print(report.table(race.name(), metrics));
-    if (json != null) {
-      Files.writeString(json, report.json());
+    int runs = workload.runsPerRepeat();
+    Map<Side, Timing> timings =
+        freshJvms ? race.time(0, repeats) : race.time(warmups * runs, repeats * runs);
+    List<Result> results =
+        timings.keySet().stream().map(side -> Result.of(race.name(), side, timings)).toList();
+    System.out.print(ResultTable.full(results));
+    if (metrics) {
+      for (Result result : results) {
+        for (OperatorMetrics each : result.operators()) {
+          System.out.printf("  %s: %s %s%n", result.side(), each.operator(), each.metrics());
+        }
+      }
     }
+    report.results().addAll(results);
+    if (json != null) {
+      report.write(json);
+    }
+  }
+
+  private Jobs.Inputs inputs(SparkSession spark) {
+    long defaultRows =
+        Math.max(LEAST_ROWS, ROWS_PER_CORE * spark.sparkContext().defaultParallelism());
+    return new Jobs.Inputs(
+        sparkOptions.data,
+        Objects.requireNonNullElse(rows, defaultRows),
+        Objects.requireNonNullElse(scale, defaultRows / ROWS_PER_SCALE),
+        queries == null ? IntStream.rangeClosed(1, TpchJob.QUERIES).boxed().toList() : queries,
+        teraInput,
+        teraOutput);
+  }
+
+  private Report.Method method(Jobs.Inputs inputs, List<Side> running) {
+    String command =
+        String.format(
+            Locale.ROOT,
+            "bin/sortie bench -w %s -s %s --rows %d --scale %s --repeats %d %s%s%s",
+            StringUtils.join(workloads, ','),
+            StringUtils.join(running.stream().map(Side::label).toList(), ','),
+            inputs.rows(),
+            inputs.scale(),
+            repeats,
+            freshJvms ? "--fresh-jvm" : "--warmups " + warmups,
+            queries == null ? "" : " --queries " + StringUtils.join(queries, ','),
+            teraInput == null ? "" : " --tera-input " + teraInput);
+    Map<Library, Boolean> used =
+        Map.of(
+            Library.ICEBERG, workloads.contains(Workload.ICEBERG),
+            Library.COMET, running.contains(Side.COMET),
+            Library.DUCKDB, running.contains(Side.DUCKDB));
+    return new Report.Method(
+        command,
+        inputs.rows(),
+        inputs.scale(),
+        freshJvms ? 0 : warmups,
+        repeats,
+        !unverified,
+        freshJvms,
+        Stream.of(Library.values()).filter(used::get).map(each -> each.coordinates).toList());
   }
 
   private void checkOptions() {
@@ -151,13 +246,51 @@ final class BenchCommand implements Callable<Integer> {
     if ((rows != null && rows < 1000) || (scale != null && !(scale >= 0.001 && scale <= 100_000))) {
       throw new Failure("--rows must be at least 1000, and --scale from 0.001 to 100000");
     }
-    if (json != null && (Files.isDirectory(json) || !Files.isDirectory(json.resolveSibling(".")))) {
-      throw new Failure("--json must name a file in a folder that exists, not " + json);
+    if (queries != null && queries.stream().anyMatch(n -> n < 1 || n > TpchJob.QUERIES)) {
+      throw new Failure("--queries takes numbers from 1 to " + TpchJob.QUERIES);
+    }
+    if (queries != null && !workloads.contains(Workload.TPCH)) {
+      throw new Failure("--queries needs '--workloads tpch'");
+    }
+    if ((teraInput != null || teraOutput != null) && !workloads.contains(Workload.TERASORT)) {
+      throw new Failure("--tera-input and --tera-output need '--workloads terasort'");
+    }
+    if (teraOutput != null && (unverified || freshJvms || List.of(Side.FLOOR).equals(sides))) {
+      throw new Failure(
+          "--tera-output keeps a verified run, so it cannot go with --no-verify, --fresh-jvm or the floor alone");
+    }
+    checkWritable("--json", json);
+  }
+
+  static void checkWritable(String flag, @Nullable Path file) {
+    if (file != null && (Files.isDirectory(file) || !Files.isDirectory(file.resolveSibling(".")))) {
+      throw new Failure(flag + " must name a file in a folder that exists, not " + file);
+    }
+  }
+
+  private void checkSides(SparkConf conf) {
+    List<Side> named = sides == null ? DEFAULT_SIDES : sides;
+    for (Workload workload : workloads) {
+      if (named.stream().noneMatch(workload::runsOn)) {
+        throw new Failure("none of these sides can run " + workload);
+      }
+    }
+    if (freshJvms && (named.contains(Side.DUCKDB) || workloads.contains(Workload.ICEBERG))) {
+      throw new Failure("--fresh-jvm cannot go with duckdb or iceberg");
+    }
+    boolean isLocal = conf.get("spark.master").matches("local(\\[.*)?");
+    if (!isLocal && freshJvms) {
+      throw new Failure(
+          "--fresh-jvm needs a local master; on a cluster, submit each side with '--no-verify --warmups 0 --repeats 1'");
+    }
+    if (!isLocal && named.stream().anyMatch(side -> Contestants.needsOwnJvm(side, conf))) {
+      throw new Failure(
+          "on a cluster, submit '--sides comet' by itself, with Comet's jar, plugin and settings");
     }
   }
 
   private List<Side> chooseSides(SparkSession spark) {
-    Set<Side> chosen = sides == null ? EnumSet.allOf(Side.class) : EnumSet.copyOf(sides);
+    Set<Side> chosen = EnumSet.copyOf(sides == null ? DEFAULT_SIDES : sides);
     Optional<String> noGpu = chosen.contains(Side.GPU) ? Side.whyNoGpu(spark) : Optional.empty();
     if (noGpu.isPresent()) {
       if (sides != null) {

@@ -4,8 +4,11 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -37,14 +40,25 @@ record Digest(
   /** Runs the query. Each list of column names gives one checksum. */
   static Digest of(Dataset<Row> result, List<SortKey> keys, List<List<String>> checksummed) {
     PartitionScan scan = new PartitionScan(result.schema(), keys, checksummed);
-    QueryExecution execution = result.queryExecution();
-    List<Part> parts =
-        SQLExecution.withSQLConfPropagated(
-            execution.sparkSession(),
-            () -> execution.toRdd().toJavaRDD().mapPartitions(scan::digest).collect());
+    return combine(scan, scan.parts(result));
+  }
 
+  /** Reads a plain scan of files in order of name, where Spark would order them by size. */
+  static Digest ofFiles(Dataset<Row> files, List<SortKey> keys, List<List<String>> checksummed) {
+    PartitionScan scan = new PartitionScan(files.schema(), keys, checksummed);
+    Map<String, String> oneSplitEach =
+        Map.of(
+            "spark.sql.files.maxPartitionBytes", "128m", "spark.sql.files.openCostInBytes", "128m");
+    return combine(
+        scan,
+        SessionSettings.with(files.sparkSession(), oneSplitEach, () -> scan.parts(files)).stream()
+            .sorted(Comparator.comparing(Part::file).thenComparingLong(Part::offset))
+            .toList());
+  }
+
+  private static Digest combine(PartitionScan scan, List<Part> parts) {
     BaseOrdering ordering = scan.ordering();
-    long[] sums = new long[checksummed.size()];
+    long[] sums = new long[scan.checksummed().size()];
     boolean across = true;
     for (int p = 0; p < parts.size(); p++) {
       Part part = parts.get(p);
@@ -74,14 +88,27 @@ record Digest(
     }
   }
 
-  /** The digest of one partition that is not empty. */
+  /** The digest of one partition that is not empty, and where it starts if it is a scan's. */
   private record Part(
-      long rows, List<Long> checksums, boolean ordered, UnsafeRow firstKey, UnsafeRow lastKey)
+      String file,
+      long offset,
+      long rows,
+      List<Long> checksums,
+      boolean ordered,
+      UnsafeRow firstKey,
+      UnsafeRow lastKey)
       implements Serializable {}
 
   private record PartitionScan(
       StructType schema, List<SortKey> keys, List<List<String>> checksummed)
       implements Serializable {
+    List<Part> parts(Dataset<Row> result) {
+      QueryExecution execution = result.queryExecution();
+      return SQLExecution.withSQLConfPropagated(
+          execution.sparkSession(),
+          () -> execution.toRdd().toJavaRDD().mapPartitions(this::digest).collect());
+    }
+
     Iterator<Part> digest(Iterator<InternalRow> rows) {
       List<String> keyNames = keys.stream().map(SortKey::name).toList();
       // A projection reuses its output, so two take turns and the previous key needs no copy.
@@ -94,6 +121,8 @@ record Digest(
       boolean ordered = true;
       UnsafeRow first = null;
       UnsafeRow previous = null;
+      String file = "";
+      long offset = 0;
       while (rows.hasNext()) {
         InternalRow row = rows.next();
         for (int i = 0; i < sums.length; i++) {
@@ -105,6 +134,8 @@ record Digest(
         UnsafeRow key = toKey[(int) (count++ & 1)].apply(row);
         if (previous == null) {
           first = key.copy();
+          file = InputFileBlockHolder.getInputFilePath().toString();
+          offset = InputFileBlockHolder.getStartOffset();
         } else {
           ordered &= ordering.compare(previous, key) <= 0;
         }
@@ -115,7 +146,13 @@ record Digest(
       }
       return List.of(
               new Part(
-                  count, Arrays.stream(sums).boxed().toList(), ordered, first, previous.copy()))
+                  file,
+                  offset,
+                  count,
+                  Arrays.stream(sums).boxed().toList(),
+                  ordered,
+                  first,
+                  previous.copy()))
           .iterator();
     }
 

@@ -1,41 +1,47 @@
 package dev.sortie.command.internal;
 
+import dev.sortie.command.internal.tera.TeraFormat;
+import dev.sortie.command.internal.tera.TeraRecords;
 import io.trino.tpch.TpchTable;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 
-/** The benchmarks' Parquet inputs, two files a core, written once to any Hadoop file system. */
+/** The benchmarks' inputs, two files a core, written once to any Hadoop file system. */
 final class GeneratedData {
   static final int RECORD_BYTES = 96;
+  static final String PARQUET = "parquet";
+
+  private static final int LONGS_PER_WIDE_ROW = 100;
 
   private final SparkSession spark;
-  private final Path directory;
-  private final long longsRows;
+  private final Folder directory;
+  private final long rows;
   private final double scale;
   private final int files;
 
-  GeneratedData(SparkSession spark, String directory, long longsRows, double scale) {
+  GeneratedData(SparkSession spark, String directory, long rows, double scale) {
     this.spark = spark;
-    this.directory = new Path(directory);
-    this.longsRows = longsRows;
+    this.directory = Folder.of(spark, directory);
+    this.rows = rows;
     this.scale = scale;
     this.files = 2 * spark.sparkContext().defaultParallelism();
   }
 
   Dataset<Row> longs() {
+    return longs(rows);
+  }
+
+  Dataset<Row> longs(long count) {
     return readOrGenerate(
-        new Path(directory, "longs-" + longsRows + "-rows-" + files + "-files"),
-        () -> spark.range(0, longsRows, 1, files).selectExpr("xxhash64(id) k", "id v").write());
+        folder("longs-" + count + "-rows"),
+        PARQUET,
+        () -> spark.range(0, count, 1, files).selectExpr("xxhash64(id) k", "id v").write());
   }
 
   /** Rows of random longs that no codec shrinks, in row groups that a small heap can read. */
@@ -43,27 +49,48 @@ final class GeneratedData {
     String[] columns = new String[RECORD_BYTES / Long.BYTES];
     Arrays.setAll(columns, i -> "xxhash64(id, " + i + ") " + (i == 0 ? "k" : "v" + i));
     return readOrGenerate(
-        new Path(directory, "records-" + longsRows + "-rows-" + files + "-files"),
+        folder("records-" + rows + "-rows"),
+        PARQUET,
         () ->
             spark
-                .range(0, longsRows, 1, files)
+                .range(0, rows, 1, files)
                 .selectExpr(columns)
                 .write()
                 .option("parquet.block.size", 8 << 20));
   }
 
-  Dataset<Row> lineitem() {
+  Dataset<Row> teraRecords(boolean skewed) {
     return readOrGenerate(
-        lineitemPath(),
+        folder((skewed ? "terasort-skewed-" : "terasort-") + rows + "-rows"),
+        TeraFormat.NAME,
+        () -> TeraRecords.generate(spark, rows, skewed, files).write());
+  }
+
+  Dataset<Row> wide() {
+    long count = rows / LONGS_PER_WIDE_ROW;
+    return readOrGenerate(
+        folder("wide-" + count + "-rows"),
+        PARQUET,
+        () -> WideTable.generate(spark, count, files).write());
+  }
+
+  Dataset<Row> lineitem() {
+    return tpch("lineitem");
+  }
+
+  Dataset<Row> tpch(String table) {
+    return readOrGenerate(
+        tpchFolder(table),
+        PARQUET,
         () -> {
           shipGenerator();
-          return Tpch.table(spark, "lineitem", scale, files).write();
+          return Tpch.table(spark, table, scale, files).write();
         });
   }
 
   /** Starts the one serial step of making lineitem, so that it overlaps other untimed work. */
   void prepareLineitem() {
-    if (spark.sparkContext().isLocal() && !isComplete(lineitemPath())) {
+    if (spark.sparkContext().isLocal() && !isComplete(tpchFolder("lineitem"))) {
       Thread thread = new Thread(() -> Tpch.text(scale), "tpch-text");
       thread.setDaemon(true);
       thread.start();
@@ -71,28 +98,25 @@ final class GeneratedData {
   }
 
   /** Where this application may write results. */
-  String output() {
-    return new Path(directory, "output-" + spark.sparkContext().applicationId()).toString();
+  Folder output() {
+    return directory.child("output-" + spark.sparkContext().applicationId());
   }
 
-  void deleteOutput() {
-    try {
-      fileSystem().delete(new Path(output()), true);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  private Folder tpchFolder(String table) {
+    return folder(table + "-scale-" + scale);
+  }
+
+  private Folder folder(String name) {
+    return directory.child(name + "-" + files + "-files");
+  }
+
+  private Dataset<Row> readOrGenerate(
+      Folder folder, String format, Supplier<DataFrameWriter<Row>> writer) {
+    if (!isComplete(folder)) {
+      System.err.println("Generating " + folder);
+      writer.get().mode(SaveMode.Overwrite).format(format).save(folder.toString());
     }
-  }
-
-  private Path lineitemPath() {
-    return new Path(directory, "lineitem-scale-" + scale + "-" + files + "-files");
-  }
-
-  private Dataset<Row> readOrGenerate(Path path, Supplier<DataFrameWriter<Row>> writer) {
-    if (!isComplete(path)) {
-      System.err.println("Generating " + path);
-      writer.get().mode(SaveMode.Overwrite).parquet(path.toString());
-    }
-    return UserFile.reader(spark).parquet(path.toString());
+    return UserFile.reader(spark).format(format).load(folder.toString());
   }
 
   /** The generator's jars lie beside the application's, where spark-submit does not look. */
@@ -106,15 +130,7 @@ final class GeneratedData {
     }
   }
 
-  private boolean isComplete(Path path) {
-    try {
-      return fileSystem().exists(new Path(path, "_SUCCESS"));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private FileSystem fileSystem() throws IOException {
-    return directory.getFileSystem(spark.sparkContext().hadoopConfiguration());
+  private static boolean isComplete(Folder folder) {
+    return folder.child("_SUCCESS").exists();
   }
 }

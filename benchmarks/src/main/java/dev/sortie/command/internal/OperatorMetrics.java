@@ -1,23 +1,31 @@
 package dev.sortie.command.internal;
 
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
-import org.apache.spark.sql.execution.SortExec;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 
 /** The SQL metrics of one operator, summed over its tasks: times in ms, and sizes in bytes. */
 record OperatorMetrics(String operator, Map<String, Long> metrics) {
-  static List<OperatorMetrics> ofSortsAndExchanges(SparkPlan plan) {
-    return Plans.nodes(plan).stream()
-        .filter(
-            node ->
-                node.nodeName().startsWith("Sortie")
-                    || node instanceof SortExec
-                    || node instanceof ShuffleExchangeExec)
+  private static final Pattern REPORTED =
+      Pattern.compile("Sortie.*|(Comet)?(Sort|(Columnar)?Exchange)");
+
+  static List<OperatorMetrics> ofSortsAndExchanges(List<SparkPlan> plans) {
+    // A command's plan is reported twice: when it runs, and with its result.
+    Set<SparkPlan> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    return plans.stream()
+        .flatMap(plan -> Plans.nodes(plan).stream())
+        .filter(node -> REPORTED.matcher(node.nodeName()).matches() && seen.add(node))
         .map(OperatorMetrics::of)
         .toList();
+  }
+
+  static long total(List<OperatorMetrics> operators, String metric) {
+    return operators.stream().mapToLong(each -> each.metrics.getOrDefault(metric, 0L)).sum();
   }
 
   private static OperatorMetrics of(SparkPlan node) {

@@ -1,65 +1,48 @@
 package dev.sortie.command.internal;
 
+import dev.sortie.command.internal.Contestant.Lap;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.SparkPlan;
 
 /** Times one job on several sides in turn, so that drift in the machine falls on all alike. */
-record Race(SparkSession spark, String name, Job job, List<Side> sides) {
+record Race(String name, List<Side> sides, Function<Side, Contestant> contestant) {
+  Race(SparkSession spark, String name, Job job, List<Side> sides) {
+    this(name, sides, side -> new InSession(spark, job, side));
+  }
 
   void verify() {
     for (Side side : sides) {
       if (side != Side.FLOOR) {
         System.err.println(name + ": checking " + side.title);
-        side.select(spark);
-        job.verify(side);
+        contestant.apply(side).verify();
       }
     }
   }
 
   Map<Side, Timing> time(int warmups, int repeats) {
-    Map<Side, List<Double>> seconds = new EnumMap<>(Side.class);
     Map<Side, Timing> timings = new EnumMap<>(Side.class);
+    List<Side> order = new ArrayList<>(sides);
     for (int round = 1 - warmups; round <= repeats; round++) {
       StringJoiner progress = new StringJoiner(", ");
-      for (Side side : sides) {
-        double[] elapsed = new double[1];
-        side.select(spark);
-        // No side pays for another's garbage. A collection also makes Spark drop old shuffle files.
-        System.gc();
-        List<SparkPlan> plans = PlanRecorder.record(spark, () -> elapsed[0] = seconds(side));
-        SparkPlan plan = plans.get(plans.size() - 1);
-        side.checkRan(plan);
-        progress.add(String.format(Locale.ROOT, "%s %.2f s", side.label(), elapsed[0]));
+      for (Side side : order) {
+        Lap lap = contestant.apply(side).run();
+        progress.add(String.format(Locale.ROOT, "%s %.2f s", side.label(), lap.seconds()));
         if (round > 0) {
-          List<Double> times = seconds.computeIfAbsent(side, unused -> new ArrayList<>());
-          times.add(elapsed[0]);
-          timings.put(
-              side, new Timing(List.copyOf(times), OperatorMetrics.ofSortsAndExchanges(plan)));
+          timings.computeIfAbsent(side, unused -> new Timing(new ArrayList<>())).laps().add(lap);
         }
       }
-      System.err.println(
-          name
-              + ": "
-              + (round > 0 ? "run " + round + " of " + repeats : "warm-up")
-              + ": "
-              + progress);
+      String stage = round > 0 ? "run " + round + " of " + repeats : "warm-up";
+      System.err.println(name + ": " + stage + ": " + progress);
+      // Going later is an advantage, since the sides share code that is still being compiled.
+      Collections.reverse(order);
     }
     return timings;
-  }
-
-  private double seconds(Side side) {
-    long start = System.nanoTime();
-    if (side == Side.FLOOR) {
-      job.runFloor();
-    } else {
-      job.run();
-    }
-    return (System.nanoTime() - start) / 1e9;
   }
 }

@@ -1,120 +1,61 @@
 package dev.sortie.command.internal;
 
-import static java.util.stream.Collectors.joining;
-
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/** The benchmark's results, as a table and as JSON. */
-final class Report {
-  private static final String ROW = "%-16s %-6s %9s %15s %9s %9s%n";
-  private static final String HEADER =
-      String.format(ROW, "workload", "side", "median s", "range s", "speed-up", "x floor");
+/** One run of the benchmark, which is also the layout of its JSON file. */
+record Report(Environment environment, Method method, List<Result> results) {
+  /**
+   * @param command repeats the run, given the environment's settings
+   * @param libraries the jars that the run fetches unless the user brings them
+   */
+  record Method(
+      String command,
+      long longsRows,
+      double lineitemScale,
+      int warmups,
+      int repeats,
+      boolean verified,
+      boolean freshJvms,
+      List<String> libraries) {}
 
-  record Method(long longsRows, double lineitemScale, int warmups, int repeats, boolean verified) {}
-
-  /** A ratio is null when the side that it compares with did not run. */
-  record Result(
-      String workload,
-      String side,
-      double medianSeconds,
-      List<Double> seconds,
-      @Nullable Double speedUpOverStock,
-      @Nullable Double timesFloor,
-      List<OperatorMetrics> operators) {}
-
-  record Document(Environment environment, Method method, List<Result> results) {}
-
-  private final Environment environment;
-  private final Method method;
-  private final List<Result> results = new ArrayList<>();
-
-  Report(Environment environment, Method method) {
-    this.environment = environment;
-    this.method = method;
-  }
-
-  void add(String workload, Map<Side, Timing> timings) {
-    Timing stock = timings.get(Side.STOCK);
-    Timing floor = timings.get(Side.FLOOR);
-    timings.forEach(
-        (side, timing) ->
-            results.add(
-                new Result(
-                    workload,
-                    side.label(),
-                    timing.median(),
-                    timing.seconds(),
-                    stock == null ? null : stock.median() / timing.median(),
-                    floor == null ? null : timing.median() / floor.median(),
-                    timing.operators())));
-  }
-
-  String heading() {
-    return String.format(
-        Locale.ROOT,
-        "%s, %d cores, %.1f GiB heap; Java %s; Spark %s on %s%nSortie back end: %s%nlongs: %,d rows; lineitem: scale factor %s; median of %d; output %s%n",
-        environment.processor(),
-        environment.cores(),
-        environment.heapBytes() / (double) (1 << 30),
-        environment.javaVersion(),
-        environment.sparkVersion(),
-        environment.master(),
-        environment.backend(),
-        method.longsRows(),
-        method.lineitemScale(),
-        method.repeats(),
-        method.verified() ? "verified" : "NOT verified");
-  }
-
-  String table() {
-    return HEADER + results.stream().map(Report::row).collect(joining());
-  }
-
-  String table(String workload, boolean withMetrics) {
-    StringBuilder table = new StringBuilder(HEADER);
-    for (Result result : results) {
-      if (result.workload().equals(workload)) {
-        table.append(row(result));
-        if (withMetrics) {
-          result
-              .operators()
-              .forEach(
-                  each ->
-                      table.append(String.format("    %s %s%n", each.operator(), each.metrics())));
-        }
-      }
+  static Report read(Path json) throws IOException {
+    if (!Files.isRegularFile(json)) {
+      throw new Failure("there is no file " + json);
     }
-    return table.toString();
+    try {
+      return new ObjectMapper()
+          .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+          .readValue(json.toFile(), Report.class);
+    } catch (JacksonException e) {
+      throw new Failure(json + " was not written by 'bench --json': " + e.getOriginalMessage());
+    }
   }
 
-  String json() throws IOException {
-    return new ObjectMapper()
-            .writerWithDefaultPrettyPrinter()
-            .writeValueAsString(new Document(environment, method, results))
-        + "\n";
+  void write(Path json) throws IOException {
+    Files.writeString(
+        json, new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(this) + "\n");
   }
 
-  private static String row(Result result) {
-    String range =
-        number(Collections.min(result.seconds())) + "-" + number(Collections.max(result.seconds()));
-    return String.format(
-        ROW,
-        result.workload(),
-        result.side(),
-        number(result.medianSeconds()),
-        range,
-        number(result.speedUpOverStock()),
-        number(result.timesFloor()));
-  }
-
-  private static String number(@Nullable Double value) {
-    return value == null ? "-" : String.format(Locale.ROOT, "%.2f", value);
+  List<String> heading() {
+    return List.of(
+        String.format(
+            Locale.ROOT,
+            "%s, %d cores, %.1f GiB heap; Java %s; Spark %s on %s",
+            environment.processor(),
+            environment.cores(),
+            environment.heapBytes() / (double) (1 << 30),
+            environment.javaVersion(),
+            environment.sparkVersion(),
+            environment.master()),
+        "Sortie back end: " + environment.backend(),
+        (method.freshJvms() ? "Medians of a fresh JVM's first query" : "Medians")
+            + (method.verified() ? "; output verified" : "; output NOT verified"));
   }
 }

@@ -6,52 +6,57 @@ import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.functions;
-import org.jspecify.annotations.Nullable;
 
-/** One contestant in a comparison. All sides take turns in one Spark session. */
+/** One contestant in a comparison. */
 enum Side {
-  FLOOR("the floor", null),
-  STOCK("stock Spark", null),
-  CPU("Sortie on the CPU", "cpu"),
-  GPU("Sortie on the GPU", "gpu");
+  FLOOR("the floor"),
+  STOCK("stock Spark"),
+  CPU("Sortie on the CPU"),
+  GPU("Sortie on the GPU"),
+  AUTO("Sortie by default"),
+  COMET("Comet"),
+  DUCKDB("DuckDB");
 
-  private static final String BACKEND = "spark.sortie.backend";
+  static final String BACKEND = "spark.sortie.backend";
 
   final String title;
-  private final @Nullable String backend;
 
-  Side(String title, @Nullable String backend) {
+  Side(String title) {
     this.title = title;
-    this.backend = backend;
   }
 
   String label() {
     return name().toLowerCase(Locale.ROOT);
   }
 
+  boolean isSortie() {
+    return this == CPU || this == GPU || this == AUTO;
+  }
+
   /** Makes the session's next queries run on this side. */
   void select(SparkSession spark) {
-    spark.conf().set("spark.sortie.enabled", backend != null);
-    if (backend != null) {
-      spark.conf().set(BACKEND, backend);
+    spark.conf().set("spark.sortie.enabled", isSortie());
+    spark.conf().set("spark.comet.enabled", this == COMET);
+    if (isSortie()) {
+      spark.conf().set(BACKEND, label());
     }
   }
 
-  /** Fails unless this side, and no other, did the sorting in a plan that has run. */
-  void checkRan(SparkPlan plan) {
-    List<SparkPlan> ours = Plans.sortieNodes(plan);
-    if (backend == null) {
-      if (!ours.isEmpty()) {
-        throw new Failure("Sortie ran although it was turned off");
-      }
-      return;
+  /** Fails unless this side, and no other, did the sorting in plans that have run. */
+  void checkRan(List<SparkPlan> plans, boolean mustSort) {
+    List<SparkPlan> ours = plans.stream().flatMap(p -> Plans.sortieNodes(p).stream()).toList();
+    if (!isSortie() && !ours.isEmpty()) {
+      throw new Failure("Sortie ran although it was turned off");
     }
-    if (ours.isEmpty() || !Plans.stockSorts(plan).isEmpty()) {
+    boolean leftToSpark = plans.stream().anyMatch(plan -> !Plans.stockSorts(plan).isEmpty());
+    if (leftToSpark && (isSortie() || (this == COMET && mustSort))) {
       throw new Failure(title + " left a sort to Spark; --verbose shows why");
     }
     long onGpu = Plans.total(ours, "gpuRuns");
     long onCpu = Plans.total(ours, "cpuRuns");
-    if (this == GPU ? onGpu == 0 || onCpu > 0 : onCpu == 0 || onGpu > 0) {
+    if ((this == GPU && onCpu > 0)
+        || (this == CPU && onGpu > 0)
+        || (isSortie() && mustSort && onGpu + onCpu == 0)) {
       throw new Failure(
           title + " made " + onGpu + " calls to the GPU and " + onCpu + " to the CPU");
     }

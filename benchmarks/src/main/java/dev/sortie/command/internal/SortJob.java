@@ -1,6 +1,7 @@
 package dev.sortie.command.internal;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -15,6 +16,7 @@ final class SortJob implements Job {
   private final boolean global;
   private final List<List<String>> checksummed;
   private final Dataset<Row> reference;
+  private Map<String, String> settings = Map.of();
   private @Nullable Digest expected;
 
   /**
@@ -85,6 +87,24 @@ final class SortJob implements Job {
         Job.allColumns(reference));
   }
 
+  SortJob with(Map<String, String> sessionSettings) {
+    settings = sessionSettings;
+    return this;
+  }
+
+  List<SortKey> keys() {
+    return keys;
+  }
+
+  String[] inputFiles() {
+    return reference.inputFiles();
+  }
+
+  @Override
+  public Map<String, String> settings() {
+    return settings;
+  }
+
   @Override
   public void runFloor() {
     scans.forEach(Job::discard);
@@ -98,15 +118,21 @@ final class SortJob implements Job {
   @Override
   public void verify(Side side) {
     Dataset<Row> result = query.get();
-    check(result, side);
-    side.checkRan(result.queryExecution().executedPlan());
-  }
-
-  /** Fails unless the result has the reference's rows in the order of the keys. */
-  void check(Dataset<Row> result, Side side) {
     Digest wanted = expected();
     side.select(result.sparkSession());
     Digest.of(result, keys, checksummed).check(wanted, global, side.title);
+    side.checkRan(List.of(result.queryExecution().executedPlan()), true);
+  }
+
+  /** Fails unless these files or folders, read in order of name, hold the query's result. */
+  void checkFiles(String format, List<String> paths, Side writer) {
+    Side.STOCK.select(reference.sparkSession());
+    Dataset<Row> written =
+        UserFile.reader(reference.sparkSession())
+            .schema(reference.schema())
+            .format(format)
+            .load(paths.toArray(String[]::new));
+    Digest.ofFiles(written, keys, checksummed).check(expected(), global, writer.title);
   }
 
   /** The digest of the reference, by stock Spark. */

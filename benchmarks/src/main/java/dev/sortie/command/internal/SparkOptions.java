@@ -40,8 +40,12 @@ final class SparkOptions {
   @Option(names = "--verbose", description = "Show Spark's log, and stack traces.")
   boolean verbose;
 
-  /** Joins the application that spark-submit set up, or else embeds a local Spark. */
   SparkSession start(String name) {
+    return SparkSession.builder().config(conf(name)).getOrCreate();
+  }
+
+  /** The settings that spark-submit gave, or else those of an embedded local Spark. */
+  SparkConf conf(String name) {
     SparkConf conf = new SparkConf();
     if (!conf.contains("spark.master")) {
       embed(conf);
@@ -52,7 +56,7 @@ final class SparkOptions {
     settings.forEach(conf::set);
     conf.setAppName(name).setIfMissing("spark.plugins", PLUGIN);
     conf.setIfMissing("spark.log.level", verbose ? "INFO" : "OFF");
-    return SparkSession.builder().config(conf).getOrCreate();
+    return conf;
   }
 
   private static void embed(SparkConf conf) {

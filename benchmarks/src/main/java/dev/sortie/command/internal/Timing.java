@@ -1,15 +1,17 @@
 package dev.sortie.command.internal;
 
+import dev.sortie.command.internal.Contestant.Lap;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 
-/**
- * One side's times for one job.
- *
- * @param operators the sorts and exchanges of the last run
- */
-record Timing(List<Double> seconds, List<OperatorMetrics> operators) {
+/** One side's timed runs of one job. */
+record Timing(List<Lap> laps) {
   double median() {
-    List<Double> sorted = seconds.stream().sorted().toList();
-    return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+    return median(Lap::seconds);
+  }
+
+  double median(ToDoubleFunction<Lap> measure) {
+    double[] sorted = laps.stream().mapToDouble(measure).sorted().toArray();
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
   }
 }

@@ -33,7 +33,7 @@ final class TopKJob implements Job {
   public void verify(Side side) {
     Dataset<Row> query = query();
     List<Row> rows = query.collectAsList();
-    side.checkRan(query.queryExecution().executedPlan());
+    side.checkRan(List.of(query.queryExecution().executedPlan()), true);
     if (rows.size() != Math.min(LIMIT, lineitem.count())) {
       throw new Failure(side.title + " gave " + rows.size() + " rows");
     }

@@ -1,13 +1,12 @@
 package dev.sortie.command.internal;
 
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import picocli.CommandLine;
 
-/** The benchmark's queries. */
+/** The benchmark's queries, some of which are families. {@link Jobs} defines them. */
 enum Workload {
   LONGS,
   LINEITEM,
@@ -18,7 +17,13 @@ enum Workload {
   JOIN,
   TOPK,
   WRITE,
-  RECORDS;
+  RECORDS,
+  TERASORT,
+  TERASORT_SKEWED,
+  WIDE,
+  ICEBERG,
+  TPCH,
+  SMALL;
 
   static Workload named(String name) {
     return Stream.of(values())
@@ -35,23 +40,22 @@ enum Workload {
   }
 
   boolean readsLineitem() {
-    return this != LONGS && this != LONGS_WITHIN && this != WRITE && this != RECORDS;
+    return EnumSet.of(LINEITEM, LINEITEM_WITHIN, COMMENT, WINDOW, JOIN, TOPK, ICEBERG, TPCH)
+        .contains(this);
   }
 
-  /** Generates the input if it is not there yet. */
-  Job job(GeneratedData data) {
-    Dataset<Row> input =
-        readsLineitem() ? data.lineitem() : this == RECORDS ? data.records() : data.longs();
-    List<SortKey> keys = readsLineitem() ? lineitemKeys() : List.of(SortKey.asc("k"));
-    return switch (this) {
-      case LONGS, LINEITEM, RECORDS -> SortJob.orderBy(input, keys);
-      case LONGS_WITHIN, LINEITEM_WITHIN -> SortJob.withinPartitions(input, keys);
-      case COMMENT -> SortJob.orderBy(input, List.of(SortKey.asc("l_comment")));
-      case WINDOW -> SortJob.window(input);
-      case JOIN -> SortJob.join(input);
-      case TOPK -> new TopKJob(input);
-      case WRITE -> new WriteJob(input, keys, data.output());
+  boolean runsOn(Side side) {
+    return switch (side) {
+      case FLOOR -> this != TPCH;
+      case COMET -> !EnumSet.of(TERASORT, TERASORT_SKEWED, ICEBERG).contains(this);
+      case DUCKDB -> EnumSet.of(LONGS, LINEITEM, COMMENT, RECORDS, SMALL).contains(this);
+      default -> true;
     };
+  }
+
+  /** A query of a tenth of a second needs many runs to show a difference of 5%. */
+  int runsPerRepeat() {
+    return this == SMALL ? 10 : 1;
   }
 
   @Override

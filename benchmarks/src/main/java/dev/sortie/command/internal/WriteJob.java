@@ -1,51 +1,60 @@
 package dev.sortie.command.internal;
 
-import java.net.URI;
 import java.util.List;
-import java.util.stream.Stream;
-import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SaveMode;
-import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
-/** A total sort that is written to Parquet. Its floor is the plain copy. */
+/** A total sort that is written to files. Its floor is the plain copy. */
 final class WriteJob implements Job {
   private final Dataset<Row> input;
   private final List<SortKey> keys;
-  private final String output;
+  private final String format;
+  private final Folder scratch;
   private final SortJob sort;
+  private @Nullable Folder kept;
 
-  WriteJob(Dataset<Row> input, List<SortKey> keys, String output) {
+  /**
+   * @param kept where the first verified run leaves its output, if anywhere
+   */
+  WriteJob(
+      Dataset<Row> input,
+      List<SortKey> keys,
+      String format,
+      Folder scratch,
+      @Nullable Folder kept) {
     this.input = input;
     this.keys = keys;
-    this.output = output;
+    this.format = format;
+    this.scratch = scratch;
+    this.kept = kept;
     this.sort = SortJob.orderBy(input, keys);
   }
 
   @Override
+  public void reset() {
+    scratch.delete();
+  }
+
+  @Override
   public void runFloor() {
-    input.write().mode(SaveMode.Overwrite).parquet(output);
+    input.write().format(format).save(scratch.toString());
   }
 
   @Override
   public void run() {
-    input.orderBy(SortKey.orders(keys)).write().mode(SaveMode.Overwrite).parquet(output);
+    sortInto(scratch);
   }
 
   @Override
   public void verify(Side side) {
-    SparkSession spark = input.sparkSession();
-    PlanRecorder.record(spark, this::run).forEach(side::checkRan);
-    DataFrameReader reader = UserFile.reader(spark).schema(input.schema());
-    // Spark reads a folder's files by size. A union reads them by name, which is partition order.
-    Dataset<Row> written =
-        Stream.of(reader.parquet(output).inputFiles())
-            .sorted()
-            .map(file -> reader.parquet(new Path(URI.create(file)).toString()))
-            .reduce((a, b) -> a.union(b))
-            .orElseThrow(() -> new Failure(side.title + " wrote no files"));
-    sort.check(written, side);
+    Folder output = kept == null ? scratch : kept;
+    kept = null;
+    side.checkRan(PlanRecorder.record(input.sparkSession(), () -> sortInto(output)), true);
+    sort.checkFiles(format, List.of(output.toString()), side);
+  }
+
+  private void sortInto(Folder output) {
+    input.orderBy(SortKey.orders(keys)).write().format(format).save(output.toString());
   }
 }

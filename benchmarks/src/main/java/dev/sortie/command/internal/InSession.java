@@ -1,0 +1,43 @@
+package dev.sortie.command.internal;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/** A side that takes its turns in this JVM's Spark session. */
+record InSession(SparkSession spark, Job job, Side side) implements Contestant {
+  @Override
+  public void verify() {
+    job.reset();
+    side.select(spark);
+    SessionSettings.with(
+        spark,
+        job.settings(),
+        () -> {
+          job.verify(side);
+          return job;
+        });
+  }
+
+  @Override
+  public Lap run() {
+    job.reset();
+    side.select(spark);
+    // No side pays for another's garbage. A collection also makes Spark drop old shuffle files.
+    System.gc();
+    List<Lap> timed = new ArrayList<>();
+    Runnable query = side == Side.FLOOR ? job::runFloor : job::run;
+    List<SparkPlan> plans =
+        SessionSettings.with(
+            spark,
+            job.settings(),
+            () -> PlanRecorder.record(spark, () -> timed.add(Lap.of(query))));
+    side.checkRan(plans, job.alwaysSorts());
+    Lap lap = timed.get(0);
+    return new Lap(
+        lap.seconds(),
+        spark.sparkContext().isLocal() ? lap.cpuSeconds() : 0,
+        OperatorMetrics.ofSortsAndExchanges(plans));
+  }
+}
