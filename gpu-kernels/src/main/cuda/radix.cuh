@@ -160,6 +160,8 @@ struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
     Value values[kPairs ? kTile : 1];
     u32 places[kWarps][kDigitValues];  // each warp's counts, and then its next place in the tile
     Stretch stretches[kDigitValues];
+    Stretch long_stretches[kTile / kLongStretch];
+    u32 long_count;
     BlockSum<kDigitValues> sum;
     u32 tile;
     u32 shift;
@@ -214,23 +216,29 @@ struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
 
   // A pass is limited by the cache's requests, one for each line that a store touches. So a warp
   // takes one digit value at a time, and lines its lanes up with the output.
+  template <class T, u32 kStride>
+  static SORTIE_DEVICE void store_stretch(const Args& a, Shared& s, Stretch rows, u32 count) {
+    const u32 shift = sizeof(T) < sizeof(Key) ? a.store_shift : 0;
+    const int end = smaller<u32>(rows.end, count);
+    const int first = rows.begin - (rows.begin + rows.move) % kWarp + thread_index() % kStride;
+    SORTIE_NO_UNROLL
+    for (int place = first; place < end; place += kStride) {
+      if (place < rows.begin) continue;
+      const u32 to = place + rows.move;
+      if (!kPairs || a.keys_out != nullptr)
+        static_cast<T*>(a.keys_out)[to] = T(s.keys[place] >> shift);
+      if constexpr (kPairs) a.values_out[to] = s.values[place];
+    }
+  }
+
   static SORTIE_DEVICE void store(const Args& a, Shared& s, u32 count) {
     auto store_as = [&](auto zero) {
       using T = decltype(zero);
-      const u32 shift = sizeof(T) < sizeof(Key) ? a.store_shift : 0;
       for (u32 value = warp_index(); value < kDigitValues; value += kWarps) {
-        const Stretch rows = s.stretches[value];
-        const u32 end = smaller<u32>(rows.end, count);
-        const int first = rows.begin - (rows.begin + rows.move) % kWarp + lane_index();
-        SORTIE_NO_UNROLL
-        for (int place = first; place < int(end); place += kWarp) {
-          if (place < rows.begin) continue;
-          const u32 to = place + rows.move;
-          if (!kPairs || a.keys_out != nullptr) {
-            static_cast<T*>(a.keys_out)[to] = T(s.keys[place] >> shift);
-          }
-          if constexpr (kPairs) a.values_out[to] = s.values[place];
-        }
+        store_stretch<T, kWarp>(a, s, s.stretches[value], count);
+      }
+      for (u32 i = 0; i < s.long_count; i++) {
+        store_stretch<T, kThreads>(a, s, s.long_stretches[i], count);
       }
     };
     if constexpr (kMayRecode && sizeof(Key) == 8) {
@@ -246,6 +254,7 @@ struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
     if (thread == 0) {
       s.tile = atomic_add(a.ticket, 1);
       s.shift = a.shift;
+      s.long_count = 0;
     }
     SORTIE_UNROLL
     for (u32 i = 0; i < kDigitValues; i += kWarp) places[i + lane_index()] = 0;
@@ -322,7 +331,9 @@ struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
         target = look_back::sum_before(a.states + thread, index);
         store_relaxed(a.states + state, look_back::kFinal | (target + count));
       }
-      s.stretches[thread] = {u16(start), u16(start + count), target - start};
+      const Stretch rows = {u16(start), u16(start + count), target - start};
+      if (count >= kLongStretch) s.long_stretches[atomic_add(&s.long_count, 1)] = rows;
+      s.stretches[thread] = count >= kLongStretch ? Stretch{} : rows;
     }
     block_sync();
     store(a, s, tile.count);

@@ -26,6 +26,9 @@ template <u32 kRowBytes>
 using RadixTiling =
     Tiling<512, (kRadixThreadBytes < 28 * kRowBytes ? kRadixThreadBytes / kRowBytes : 28), 2>;
 
+// From this many rows of one digit value in a tile, the whole block stores them rather than a warp.
+constexpr u32 kLongStretch = 256;
+
 // How many earlier tiles a look-back reads at once.
 constexpr u32 kLookBackWindow = 4;
 

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the public library must do on every back end, checked against the JDK's stable sort. */
@@ -100,6 +101,19 @@ public abstract class SorterContract {
     attempt(check, ValueType.INT64, Shape.RANDOM, Order.ASCENDING, largestCount());
     attempt(check, ValueType.UINT64, Shape.SHARED_PREFIX, Order.DESCENDING, largestCount() / 3);
     attempt(check, ValueType.FLOAT, Shape.SKEWED, Order.DESCENDING, largestCount() / 3);
+  }
+
+  /** Each pair of widths has its own kernels on a GPU. */
+  @ParameterizedTest
+  @EnumSource(names = {"INT32", "UINT64", "FLOAT", "DOUBLE"})
+  void takesLargeInputsWithEveryWidthOfValue(ValueType type) {
+    for (int valueWidth = 0; valueWidth <= 8; valueWidth += 4) {
+      Numbers keys = Numbers.of(type, any(Shape.RANDOM, Shape.SKEWED), 15_000, random);
+      try (Trial trial = new Trial(sorter, keys, valueWidth, any(Order.values()), random)) {
+        SortChecks.radix(trial);
+        SortChecks.mergeTwo(trial);
+      }
+    }
   }
 
   @Test

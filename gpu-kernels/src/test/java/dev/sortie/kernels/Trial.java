@@ -35,14 +35,21 @@ final class Trial implements AutoCloseable {
   private final List<Placed> placed = new ArrayList<>();
 
   Trial(Sorter sorter, Numbers keys, Order order, Random random) {
+    this(sorter, keys, 4 * random.nextInt(3), order, random);
+  }
+
+  Trial(Sorter sorter, Numbers keys, int valueWidth, Order order, Random random) {
     this.sorter = sorter;
     this.random = random;
     this.keys = keys;
     this.order = order;
     this.count = keys.count();
     columns.add(keys);
-    if (random.nextInt(3) > 0) {
-      ValueType type = oneOf(ValueType.INT32, ValueType.FLOAT, ValueType.INT64, ValueType.DOUBLE);
+    if (valueWidth > 0) {
+      ValueType type =
+          valueWidth == 4
+              ? oneOf(ValueType.INT32, ValueType.FLOAT)
+              : oneOf(ValueType.INT64, ValueType.DOUBLE);
       columns.add(Numbers.of(type, Shape.RANDOM, count, random));
     }
   }

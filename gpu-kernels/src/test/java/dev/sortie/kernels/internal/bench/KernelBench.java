@@ -18,7 +18,8 @@ public final class KernelBench {
       """
       usage: sortie bench kernels [--only TEXT[,TEXT]] [--sizes 24,28] [--repeats 9] [--launches]
         --only      the rows whose names contain one of these texts
-        --sizes     the elements, as powers of two from 16 to 29; segments always have 2^26
+        --sizes     the elements, as powers of two from 16 to 30 (less one, the limit);
+                    segments always have 2^26
         --repeats   the timed runs of each side, of which the median counts
         --launches  also list each of our launches, with its time\
       """;
@@ -47,7 +48,7 @@ public final class KernelBench {
       switch (option) {
         case "--only" -> only = list;
         case "--sizes" ->
-            sizes = Arrays.stream(list).mapToInt(s -> number(option, s, 16, 29)).toArray();
+            sizes = Arrays.stream(list).mapToInt(s -> number(option, s, 16, 30)).toArray();
         case "--repeats" -> repeats = number(option, value, 1, 1000);
         default -> throw new IllegalArgumentException("Unknown option " + option + "\n" + USAGE);
       }
@@ -110,7 +111,8 @@ public final class KernelBench {
               warmUp(sorter, make.apply(new Contests(sorter, 1 << WARMING_SIZE)), SMALL_WARM_UPS);
             }
             try (Sorter sorter = Sorter.gpu(0)) {
-              measure(name, size, sorter, make.apply(new Contests(sorter, 1 << size)));
+              int count = Math.min(1 << size, Sorter.MAX_ELEMENTS);
+              measure(name, size, sorter, make.apply(new Contests(sorter, count)));
             }
           }
         });
