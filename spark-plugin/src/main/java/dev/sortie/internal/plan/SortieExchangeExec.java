@@ -15,13 +15,11 @@ import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleOrigin;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.json4s.JValue;
 import scala.Option;
 import scala.Tuple2;
@@ -60,10 +58,7 @@ public final class SortieExchangeExec extends AdaptiveExchange implements StandI
           Routing routing = routing();
           SQLMetric partitions = setup.metric("numPartitions");
           partitions.set(routing.partitions());
-          SQLMetrics.postDriverMetricUpdates(
-              sparkContext(),
-              sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
-              Scala.seq(List.of(partitions)));
+          reportFromDriver(partitions);
           return new BlockShuffle(input(), routing, setup, RowChecksums.of(conf()));
         });
   }

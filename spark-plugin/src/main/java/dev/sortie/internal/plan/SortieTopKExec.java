@@ -5,9 +5,10 @@ import dev.sortie.internal.compat.Shuffles.RowChecksums;
 import dev.sortie.internal.rows.RowLayout;
 import dev.sortie.internal.shuffle.BlockShuffle;
 import dev.sortie.internal.shuffle.Routing;
-import dev.sortie.internal.task.OperatorSetup;
 import dev.sortie.internal.task.SortSpec;
 import dev.sortie.internal.task.SortedPartitions;
+import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -15,14 +16,18 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
+import scala.collection.Iterator;
 import scala.collection.immutable.Map;
 
 /** Selects the first rows of each partition, and then the first of those in one more. */
 public final class SortieTopKExec extends SortieOperator {
   private static final long serialVersionUID = 1L;
+
+  private static final long MAX_DRIVER_ROWS = 100_000;
 
   private final TakeOrderedAndProjectExec stock;
 
@@ -57,49 +62,99 @@ public final class SortieTopKExec extends SortieOperator {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    RDD<?> input = Inputs.of(child());
-    if (input.getNumPartitions() == 0 || stock.limit() == 0) {
-      return sparkContext().parallelize(Scala.seq(List.of()), 1, Scala.tag(InternalRow.class));
+    RDD<InternalRow> best = candidates();
+    if (best.getNumPartitions() > 1) {
+      Routing toOne = Routing.single(columns());
+      best = first(new BlockShuffle(best, toOne, setup(), RowChecksums.NONE).read(), false);
     }
-    List<Attribute> columns = Scala.list(child().output());
-    // Spark's top-k evaluates even the first key only when it compares two rows.
-    RowLayout layout = new RowLayout(columns, Scala.list(stock.sortOrder()), 0);
-    OperatorSetup setup = setup();
-    boolean isSorted = SortOrder.orderingSatisfies(child().outputOrdering(), stock.sortOrder());
-    RDD<InternalRow> best = first(input, new SortSpec(layout, setup, stock.limit(), isSorted));
-    if (input.getNumPartitions() > 1) {
-      RDD<?> gathered =
-          new BlockShuffle(best, Routing.single(columns), setup, RowChecksums.NONE).read();
-      best = first(gathered, new SortSpec(layout, setup, stock.limit(), false));
-    }
-    return project(best, columns, setup.metric("numOutputRows"));
+    Results results = results();
+    return Scala.mapPartitions(best, InternalRow.class, (index, rows) -> results.of(rows));
   }
 
-  private static RDD<InternalRow> first(RDD<?> input, SortSpec spec) {
-    return Scala.mapPartitions(
-        Inputs.sorted(input, new SortedPartitions(spec)),
-        InternalRow.class,
-        (index, rows) -> rows.take((int) spec.limit()));
-  }
-
-  private RDD<InternalRow> project(
-      RDD<InternalRow> best, List<Attribute> columns, SQLMetric count) {
-    List<Expression> results =
-        Scala.list(stock.projectList()).stream().map(Expression.class::cast).toList();
-    int offset = stock.offset();
-    return Scala.mapPartitions(
-        best,
-        InternalRow.class,
-        (index, rows) -> {
-          UnsafeProjection projection =
-              UnsafeProjection.create(Scala.seq(results), Scala.seq(columns));
-          projection.initialize(index);
-          return rows.drop(offset)
-              .map(
-                  row -> {
-                    count.add(1);
-                    return projection.apply(row);
-                  });
+  /**
+   * For a few rows, merging on the driver saves a stage. It would compare rows that Spark does not,
+   * though, so it is not for keys that can fail.
+   */
+  @Override
+  public InternalRow[] executeCollect() {
+    return executeQuery(
+        () -> {
+          RDD<InternalRow> best = candidates();
+          boolean few = (long) best.getNumPartitions() * stock.limit() <= MAX_DRIVER_ROWS;
+          return few && !layout().keysMayFail() ? mergeOnDriver(best) : super.executeCollect();
         });
+  }
+
+  private InternalRow[] mergeOnDriver(RDD<InternalRow> best) {
+    RDD<byte[]> packed =
+        Scala.mapPartitions(
+            best,
+            byte[].class,
+            (index, rows) -> rows.map(row -> ((UnsafeRow) row).copy().getBytes()));
+    int fields = columns().size();
+    List<InternalRow> rows = new ArrayList<>();
+    for (byte[] bytes : packed.toJavaRDD().collect()) {
+      UnsafeRow row = new UnsafeRow(fields);
+      row.pointTo(bytes, bytes.length);
+      rows.add(row);
+    }
+    // The JDK's sort is stable, and finds each partition's rows in order already.
+    rows.sort(layout().sparkOrdering());
+    Results results = results();
+    List<InternalRow> collected = new ArrayList<>();
+    Scala.javaIterator(results.of(Scala.iterator(rows).take(stock.limit())))
+        .forEachRemaining(row -> collected.add(row.copy()));
+    reportFromDriver(results.count);
+    return collected.toArray(InternalRow[]::new);
+  }
+
+  /** The first rows of each partition, of which there is at least one. */
+  private RDD<InternalRow> candidates() {
+    RDD<?> input = Inputs.of(child());
+    return input.getNumPartitions() == 0 || stock.limit() == 0
+        ? sparkContext().parallelize(Scala.seq(List.of()), 1, Scala.tag(InternalRow.class))
+        : first(input, SortOrder.orderingSatisfies(child().outputOrdering(), stock.sortOrder()));
+  }
+
+  private RDD<InternalRow> first(RDD<?> input, boolean isSorted) {
+    int limit = stock.limit();
+    return Scala.mapPartitions(
+        Inputs.sorted(
+            input, new SortedPartitions(new SortSpec(layout(), setup(), limit, isSorted))),
+        InternalRow.class,
+        (index, rows) -> rows.take(limit));
+  }
+
+  private List<Attribute> columns() {
+    return Scala.list(child().output());
+  }
+
+  /** Spark's top-k evaluates even the first key only when it compares two rows. */
+  private RowLayout layout() {
+    return new RowLayout(columns(), Scala.list(stock.sortOrder()), 0);
+  }
+
+  private Results results() {
+    List<Expression> projection =
+        Scala.list(stock.projectList()).stream().map(Expression.class::cast).toList();
+    return new Results(projection, columns(), stock.offset(), metrics().apply("numOutputRows"));
+  }
+
+  /** Turns the first rows into the query's. */
+  private record Results(
+      List<Expression> projection, List<Attribute> columns, int offset, SQLMetric count)
+      implements Serializable {
+
+    Iterator<InternalRow> of(Iterator<InternalRow> first) {
+      UnsafeProjection project = UnsafeProjection.create(Scala.seq(projection), Scala.seq(columns));
+      project.initialize(0);
+      return first
+          .drop(offset)
+          .map(
+              row -> {
+                count.add(1);
+                return project.apply(row);
+              });
+    }
   }
 }

@@ -1,7 +1,13 @@
 package dev.sortie.internal.plan;
 
+import dev.sortie.internal.Scala;
+import java.util.List;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnaryExecNode;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
 
 /**
  * A plan node that takes the place of one of Spark's. It keeps that node, and borrows its
@@ -29,6 +35,15 @@ public interface StandIn extends UnaryExecNode, scala.Product {
   @Override
   default boolean canEqual(Object other) {
     return getClass().isInstance(other);
+  }
+
+  /** Shows a metric that the driver has set, and no task. */
+  default void reportFromDriver(SQLMetric metric) {
+    SparkContext context = ((SparkPlan) this).sparkContext();
+    SQLMetrics.postDriverMetricUpdates(
+        context,
+        context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
+        Scala.seq(List.of(metric)));
   }
 
   default boolean standsInForTheSameAs(Object other) {
