@@ -17,11 +17,13 @@ public final class KernelBench {
   private static final String USAGE =
       """
       usage: sortie bench kernels [--only TEXT[,TEXT]] [--sizes 24,28] [--repeats 9] [--launches]
+             sortie bench kernels --crossovers
         --only      the rows whose names contain one of these texts
         --sizes     the elements, as powers of two from 16 to 30 (less one, the limit);
                     segments always have 2^26
         --repeats   the timed runs of each side, of which the median counts
-        --launches  also list each of our launches, with its time\
+        --launches  also list each of our launches, with its time
+        --crossovers  time small tables on the GPU and on the CPU instead, copies included\
       """;
   private static final int SEGMENTED_SIZE = 26;
 
@@ -35,12 +37,17 @@ public final class KernelBench {
   private int[] sizes = {24, 28};
   private int repeats = 9;
   private boolean launches;
+  private boolean crossovers;
 
   private KernelBench(String[] arguments) {
     for (int i = 0; i < arguments.length; i++) {
       String option = arguments[i];
       if (option.equals("--launches")) {
         launches = true;
+        continue;
+      }
+      if (option.equals("--crossovers")) {
+        crossovers = true;
         continue;
       }
       String value = ++i < arguments.length ? arguments[i] : "";
@@ -80,7 +87,10 @@ public final class KernelBench {
       KernelBench bench = new KernelBench(arguments);
       String peer = System.getProperty("sortie.peer");
       try (Sorter sorter = Sorter.gpu(0)) {
-        if (peer != null) {
+        if (peer != null && bench.crossovers) {
+          System.out.println(sorter.description());
+          Crossovers.run();
+        } else if (peer != null) {
           System.load(peer);
           System.out.printf("%s, medians of %d%n", sorter.description(), bench.repeats);
           bench.run();

@@ -1,0 +1,150 @@
+package dev.sortie.kernels.internal.bench;
+
+import dev.sortie.kernels.internal.Backend;
+import dev.sortie.kernels.internal.Column;
+import dev.sortie.kernels.internal.KeyColumn;
+import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.Scratch;
+import dev.sortie.kernels.internal.Session;
+import dev.sortie.kernels.internal.Table;
+import dev.sortie.kernels.internal.cpu.CpuBackend;
+import dev.sortie.kernels.internal.cuda.CudaBackend;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
+/**
+ * Times the calls that Spark's tasks make, on each back end and with every core making them, to
+ * show from how many rows the GPU is worth its copies.
+ */
+final class Crossovers {
+  private static final int PARTITIONS = 200;
+  private static final int MOST_ROWS = 1 << 18;
+  private static final int CALLS = 15;
+  private static final int WARMING_ROWS = 1 << 12;
+  private static final int WARMING_CALLS = 300;
+  private static final List<KeyColumn> KEYS =
+      List.of(new KeyColumn(0, KeyColumn.Kind.SIGNED, false, true));
+
+  private enum Work {
+    SORT,
+    PARTITION
+  }
+
+  private Crossovers() {}
+
+  static void run() {
+    int threads = Runtime.getRuntime().availableProcessors();
+    System.out.printf("Microseconds a call, with %d threads calling%n", threads);
+    System.out.printf("%-10s %8s %8s %9s %9s%n", "Work", "Longs", "Rows", "CPU", "GPU");
+    try (Backend cpu = new CpuBackend();
+        Backend gpu = CudaBackend.open(0, 0)) {
+      for (int columns : new int[] {2, 16}) {
+        List<Task> tasks =
+            IntStream.range(0, threads).mapToObj(i -> new Task(columns, cpu, gpu)).toList();
+        for (Work work : Work.values()) {
+          micros(tasks, cpu, work, WARMING_ROWS, WARMING_CALLS);
+          micros(tasks, gpu, work, WARMING_ROWS, WARMING_CALLS);
+          for (int rows = 1 << 10; rows <= MOST_ROWS; rows *= 2) {
+            double onCpu = micros(tasks, cpu, work, rows, CALLS);
+            long expected = tasks.get(0).fingerprint(rows);
+            double onGpu = micros(tasks, gpu, work, rows, CALLS);
+            if (tasks.get(0).fingerprint(rows) != expected) {
+              throw new IllegalStateException("The back ends disagree on " + rows + " rows");
+            }
+            System.out.printf(
+                Locale.ROOT, "%-10s %8d %8d %9.0f %9.0f%n", work, columns, rows, onCpu, onGpu);
+          }
+        }
+        tasks.forEach(task -> task.free(gpu));
+      }
+    }
+  }
+
+  private static double micros(List<Task> tasks, Backend backend, Work work, int rows, int calls) {
+    long[] nanos =
+        tasks.parallelStream()
+            .flatMapToLong(task -> Arrays.stream(task.time(backend, work, rows, calls)))
+            .sorted()
+            .toArray();
+    return nanos[nanos.length / 2] / 1e3;
+  }
+
+  /** One thread's pinned memory: bounds, columns of random longs, and scratch. */
+  private static final class Task {
+    private static final long COLUMN_BYTES = 8L * MOST_ROWS + 64;
+
+    private final long allocation;
+    private final long start;
+    private final Table bounds;
+    private final List<Column> columns;
+    private final Scratch scratch;
+
+    Task(int columnCount, Backend cpu, Backend gpu) {
+      long scratchBytes =
+          Math.max(
+              cpu.hostScratchBytes(MOST_ROWS, COLUMN_BYTES),
+              gpu.hostScratchBytes(MOST_ROWS, COLUMN_BYTES));
+      long tableBytes = (1 + columnCount) * COLUMN_BYTES;
+      allocation = Memory.allocate(tableBytes + scratchBytes + 8192);
+      start = (allocation + 4095) & -4096;
+      if (!gpu.pin(start, tableBytes + scratchBytes)) {
+        throw new IllegalStateException("Could not pin host memory");
+      }
+      bounds = new Table(PARTITIONS - 1, List.of(column(0)));
+      for (int i = 1; i < PARTITIONS; i++) {
+        Memory.putLong(start + 8L * (i - 1), (i - PARTITIONS / 2) * (Long.MAX_VALUE / 100));
+      }
+      columns = IntStream.rangeClosed(1, columnCount).mapToObj(this::column).toList();
+      scratch = new Scratch(start + tableBytes, scratchBytes);
+    }
+
+    private Column column(int index) {
+      return new Column(Long.BYTES, 0, 0, start + index * COLUMN_BYTES);
+    }
+
+    long[] time(Backend backend, Work work, int rows, int calls) {
+      long[] nanos = new long[calls];
+      Table table = new Table(rows, columns);
+      try (Session session = backend.openSession()) {
+        for (int call = 0; call < calls; call++) {
+          fill(rows);
+          long begin = System.nanoTime();
+          if (work == Work.SORT) {
+            session.sort(table, KEYS, scratch);
+          } else {
+            session.partitionByRange(table, KEYS, bounds, scratch);
+          }
+          nanos[call] = System.nanoTime() - begin;
+        }
+      }
+      return nanos;
+    }
+
+    private void fill(int rows) {
+      SplittableRandom random = new SplittableRandom(rows);
+      for (Column column : columns) {
+        for (int row = 0; row < rows; row++) {
+          Memory.putLong(column.values() + 8L * row, random.nextLong());
+        }
+      }
+    }
+
+    long fingerprint(int rows) {
+      long hash = 0;
+      for (Column column : columns) {
+        for (int row = 0; row < rows; row++) {
+          hash = 31 * hash + Memory.getLong(column.values() + 8L * row);
+        }
+      }
+      return hash;
+    }
+
+    void free(Backend gpu) {
+      gpu.unpin(start);
+      Memory.free(allocation);
+    }
+  }
+}
