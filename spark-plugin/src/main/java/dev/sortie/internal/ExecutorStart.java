@@ -15,7 +15,7 @@ public final class ExecutorStart implements ExecutorPlugin {
     if (fromDriver.containsKey(DriverStart.IDLE)) {
       return;
     }
-    starter = new Thread(ExecutorState.start(context.resources())::announce, "sortie-start");
+    starter = new Thread(ExecutorState.start(context.resources())::warmUp, "sortie-start");
     starter.setDaemon(true);
     starter.start();
   }

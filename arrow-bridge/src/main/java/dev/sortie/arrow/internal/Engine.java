@@ -17,6 +17,9 @@ public final class Engine implements AutoCloseable {
   /** Keeps every offset in a run within 32 bits. */
   static final long MAX_SLAB_BYTES = 1 << 30;
 
+  /** Enough for the runs of partitions of the size that Spark aims for. */
+  private static final long MAX_WARM_SLAB_BYTES = 256 << 20;
+
   /** The least that a task can work in. */
   public static final long MIN_TASK_BYTES = SMALL_BUFFER_BYTES + MIN_SLAB_BYTES;
 
@@ -90,6 +93,15 @@ public final class Engine implements AutoCloseable {
     return pick.gpu() != null
         ? new GpuStatus(true, pick.gpu().description())
         : new GpuStatus(false, pick.reason());
+  }
+
+  /** Pins a slab for each task slot if there is a GPU, so that the first query need not. */
+  public void warmUp(List<Integer> assignedCards, long turn) {
+    Backend gpu = cards.pick(assignedCards, turn).gpu();
+    long bytes = Math.min(slabShare(), MAX_WARM_SLAB_BYTES);
+    for (int i = 0; gpu != null && i < taskSlots; i++) {
+      slabs.addPinned(bytes, taskSlots * bytes, gpu);
+    }
   }
 
   public BufferAllocator allocator() {

@@ -80,9 +80,24 @@ final class SlabPool implements AutoCloseable {
     return slab;
   }
 
+  /** Adds an idle, pinned slab, unless the pool has {@code wanted} bytes already. */
+  void addPinned(long bytes, long wanted, Backend gpu) {
+    synchronized (this) {
+      if (allocatedBytes + bytes > wanted) {
+        return;
+      }
+    }
+    Slab slab = new Slab(bytes);
+    slab.pin(gpu);
+    synchronized (this) {
+      allocatedBytes += bytes;
+      give(slab, bytes);
+    }
+  }
+
   void give(Slab slab, long share) {
     synchronized (this) {
-      if (!closed && slab.bytes <= share) {
+      if (!closed && slab.bytes <= share && allocatedBytes <= budget) {
         idle.add(slab);
         return;
       }

@@ -152,6 +152,19 @@ class DeviceFaultTest {
   }
 
   @Test
+  void aWarmedPoolIsPinnedWithinTheBudgetAndServesTheFirstTask() {
+    try (Engine engine = engine(0)) {
+      engine.warmUp(List.of(), 0);
+      long pinned = driver.get(Word.PINNED_BYTES);
+      assertTrue(pinned >= engine.slabShare() && pinned <= 64 << 20);
+      try (TestTask task = new TestTask(engine, 0)) {
+        assertEquals(SMALL.sorted(), task.sort(SMALL, GPU, 250));
+        assertEquals(engine.slabShare(), engine.slabs.bytesInUse());
+      }
+    }
+  }
+
+  @Test
   void tasksSpreadOverTheUsableCardsUnlessTheyAreAssignedSome() {
     driver.set(Word.CARDS, 3);
     driver.set(Word.HELD_EXCLUSIVELY, 0b010);

@@ -59,7 +59,7 @@ public final class ExecutorState {
 
   /** The back end that the start-up settings lead to, and why. */
   public String describeBackend() {
-    BackendChoice choice = Setting.BACKEND.in(env.conf()).orElse(BackendChoice.AUTO);
+    BackendChoice choice = choiceAtStart();
     String chosen = Setting.BACKEND.key() + " is " + choice.name().toLowerCase(Locale.ROOT);
     if (choice == BackendChoice.CPU) {
       return "CPU, because " + chosen;
@@ -73,8 +73,19 @@ public final class ExecutorState {
         + gpu.text();
   }
 
-  /** Logs the back end, once. This starts the GPU, which takes a moment. */
-  public void announce() {
+  /** Starts the GPU, if it is to be used, and fills the pool. Each takes up to a few seconds. */
+  public void warmUp() {
+    announce();
+    if (choiceAtStart() != BackendChoice.CPU) {
+      engine.warmUp(cards, turn(0));
+    }
+  }
+
+  private BackendChoice choiceAtStart() {
+    return Setting.BACKEND.in(env.conf()).orElse(BackendChoice.AUTO);
+  }
+
+  private void announce() {
     if (!announced.getAndSet(true)) {
       Log.LOGGER.info("Sortie back end: {}", describeBackend());
     }
