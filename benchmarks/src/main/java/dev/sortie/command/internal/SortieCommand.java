@@ -11,7 +11,12 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "sortie",
     description = "Tries and measures Sortie, the GPU sort plugin for Apache Spark.",
-    subcommands = {DemoCommand.class, BenchCommand.class, NetworksCommand.class})
+    subcommands = {
+      DemoCommand.class,
+      BenchCommand.class,
+      DoctorCommand.class,
+      NetworksCommand.class
+    })
 public final class SortieCommand {
   @Option(
       names = {"-h", "--help"},
