@@ -111,6 +111,34 @@
               </additionalClasspathDependencies>
             </configuration>
           </execution>
+          <execution>
+            <id>table-formats</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>table-formats | public-api</groups>
+              <reportNameSuffix>table-formats</reportNameSuffix>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-sql_2.13</artifactId>
+                  <version>${spark.version}</version>
+                </dependency>
+                <dependency>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+                  <version>1.12.0</version>
+                </dependency>
+                <dependency>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-spark_4.1_2.13</artifactId>
+                  <version>4.4.1</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>
