@@ -56,7 +56,8 @@ final class GeneratedData {
                 .range(0, rows, 1, files)
                 .selectExpr(columns)
                 .write()
-                .option("parquet.block.size", 8 << 20));
+                .option("parquet.block.size", 8 << 20)
+                .option("parquet.enable.dictionary", false));
   }
 
   Dataset<Row> teraRecords(boolean skewed) {
