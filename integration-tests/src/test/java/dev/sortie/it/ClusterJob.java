@@ -2,11 +2,14 @@ package dev.sortie.it;
 
 import static org.apache.spark.sql.functions.col;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
 import java.io.IOException;
 import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,6 +30,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.condition.OS;
 import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -96,6 +100,11 @@ public final class ClusterJob extends SparkListener {
         case LOST_EXECUTORS -> job.loseExecutors();
         case SPECULATION -> job.speculate();
         case SHUFFLE_SERVICE, DECOMMISSIONING -> job.retireExecutors(scenario);
+      }
+      if (!spark.sparkContext().isLocal() && OS.LINUX.isCurrentOs()) {
+        assertFalse(
+            Files.readString(Path.of("/proc/self/maps")).matches("(?s).*lib(JCuda|cuda).*"),
+            "the driver loaded CUDA");
       }
     }
   }

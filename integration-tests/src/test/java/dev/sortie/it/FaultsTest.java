@@ -16,11 +16,14 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.SparkException;
 import org.apache.spark.api.java.JavaFutureAction;
+import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 import org.apache.spark.util.Utils;
@@ -105,6 +108,21 @@ class FaultsTest extends TightMemory {
       // Spark fails the job when it cannot tell that the block, and not the task, is at fault.
       assertTrue(damage != Damage.DELETE && e instanceof SparkException, e::toString);
     }
+  }
+
+  /** Without its sort, a round-robin shuffle of shuffled rows may differ each time it runs. */
+  @Test
+  void aStageIsIndeterminateWhenSparksIs() {
+    set("spark.sql.adaptive.enabled", false);
+    set("spark.sql.execution.sortBeforeRepartition", false);
+    // The optimizer would merge exchanges that had no function between them.
+    MapFunction<Long, Long> same = id -> id;
+    Dataset<Long> dealt =
+        spark.range(99).repartition(col("id")).map(same, Encoders.LONG()).repartition(3);
+    Supplier<Object> level =
+        () -> dealt.map(same, Encoders.LONG()).orderBy("value").rdd().outputDeterministicLevel();
+    assertEquals("INDETERMINATE", oracle.stock(level).toString());
+    assertEquals("INDETERMINATE", level.get().toString());
   }
 
   @ParameterizedTest

@@ -3,6 +3,7 @@ package dev.sortie.it;
 import static dev.sortie.it.Oracle.SORT;
 import static org.apache.spark.sql.functions.col;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
@@ -43,6 +44,25 @@ class HardShapesTest extends OnEachBackend {
         expected,
         Answer.fingerprint(input.repartition(1, col("id")).sortWithinPartitions("s")),
         SORT);
+  }
+
+  @Test
+  @Tag("slow")
+  void aRowPastTheLimitIsRefusedClearly() {
+    String sql =
+        "SELECT id, repeat('x', IF(id = 1, 513 * 1024 * 1024, 1)) FROM range(3) SORT BY -id";
+    Exception error = assertThrows(Exception.class, () -> Answer.fingerprint(spark.sql(sql)));
+    assertTrue(error.getMessage().contains("512 MiB"), error::getMessage);
+  }
+
+  @Test
+  void thousandsOfTinyBlocksInAPartition() {
+    set("spark.sortie.maxRunRows", 3);
+    set("spark.sql.shuffle.partitions", 2);
+    Answer answer =
+        oracle.assertStableOrderBy(
+            spark.range(0, 9000, 1, 30).selectExpr("hash(id) % 99 k", "id"), col("k"));
+    assertTrue(answer.metric(Oracle.EXCHANGE, "runs") >= 3000);
   }
 
   @Test

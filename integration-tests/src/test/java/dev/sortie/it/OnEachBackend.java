@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.Parameter;
@@ -41,12 +42,7 @@ abstract class OnEachBackend {
         if (!String.valueOf(e.getMessage()).contains(SETTING)) {
           throw e;
         }
-        whyNoGpu =
-            e.getMessage()
-                .substring(e.getMessage().indexOf(SETTING))
-                .lines()
-                .findFirst()
-                .orElseThrow();
+        whyNoGpu = ExceptionUtils.getRootCause(e).getMessage();
         System.err.println("Skipping the GPU tests. " + whyNoGpu);
       }
       gpuTried = true;

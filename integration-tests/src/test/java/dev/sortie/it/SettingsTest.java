@@ -47,6 +47,18 @@ class SettingsTest extends OnEachBackend {
     }
   }
 
+  @Test
+  void warnsWhenTheTasksGpuAmountLeavesCoresIdle() {
+    try (CapturedLog log = new CapturedLog()) {
+      use(
+          Map.of(
+              "spark.master", "local[4]",
+              "spark.executor.resource.gpu.amount", "1",
+              "spark.task.resource.gpu.amount", "0.5"));
+      assertEquals(1, log.lines("set it to 0.25 or less").size());
+    }
+  }
+
   /** Above its threshold of partitions, Spark moves serialized blocks without reading them. */
   @Test
   void worksWithKryoOffHeapMemoryZstdAndRelocatedBlocks() {

@@ -1,6 +1,7 @@
 package dev.sortie.it;
 
 import static dev.sortie.it.Oracle.SORT;
+import static dev.sortie.it.Oracle.TOP_K;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.concat;
@@ -91,13 +92,25 @@ class SpillTest extends TightMemory {
             () -> Answer.fingerprint(spark.sql(sql)), SORT, "HashAggregate", "Window"));
   }
 
+  /** By descending id, every row beats all those before it. */
+  @ParameterizedTest
+  @ValueSource(strings = {"s", "id DESC"})
+  void topKHoldsLittleOfALargeInput(String order) {
+    large(1).createOrReplaceTempView("t");
+    Answer answer = oracle.assertSame("SELECT * FROM t ORDER BY " + order + " LIMIT 100", TOP_K);
+    assertEquals(0, answer.metric(TOP_K, "spillSize"));
+  }
+
   @Test
   void saysOnceWhichSettingLimitsItsRuns() {
     EmbeddedSpark.stop();
     try (CapturedLog log = new CapturedLog()) {
       use(startUpSettings());
       Answer.fingerprint(large(2).sortWithinPartitions("k"));
-      assertEquals(1, log.lines("raise spark.").size(), () -> log.lines("").toString());
+      int host = log.lines("raise spark.sortie.memory.host to").size();
+      int device = log.lines("raise spark.sortie.memory.device to").size();
+      assertEquals(1, Math.max(host, device), () -> log.lines("").toString());
+      assertTrue(device == 0 || backend.equals("gpu"));
     }
   }
 

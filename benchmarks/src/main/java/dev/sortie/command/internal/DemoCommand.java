@@ -31,6 +31,7 @@ final class DemoCommand implements Callable<Integer> {
   private static final double SCALE_PER_CORE = 0.125;
   private static final int SHOWN_ROWS = 5;
   private static final int SHOWN_COLUMNS = 6;
+  private static final int SHOWN_WIDTH = 20;
 
   @Parameters(
       arity = "0..1",
@@ -121,7 +122,10 @@ final class DemoCommand implements Callable<Integer> {
             .limit(SHOWN_COLUMNS)
             .map(SortKey::column)
             .toArray(Column[]::new);
-    input.orderBy(SortKey.orders(keys)).select(shown).show(SHOWN_ROWS);
+    Dataset<Row> sorted = input.orderBy(SortKey.orders(keys)).select(shown);
+    System.out.println(
+        ((org.apache.spark.sql.classic.Dataset<Row>) sorted)
+            .showString(SHOWN_ROWS, SHOWN_WIDTH, false));
     System.out.println("The results agree: both have the input's rows, in the same order of keys.");
     System.out.println("Sortie back end: " + Environment.backend(spark));
     System.out.printf(Locale.ROOT, "%-18s %6.2f s%n", "Stock Spark", stockSeconds);
