@@ -21,6 +21,7 @@ import picocli.CommandLine.Option;
             + " peak resident memory. Stock Spark's heap is Sortie's heap plus its host budget.")
 final class MemoryCommand implements Callable<Integer> {
   private static final int LEAST_HEAP_MIB = 512;
+  private static final int LEAST_DEVICE_KIB = 16 << 10;
   private static final int INPUT_PER_DEVICE_BYTE = 100;
   private static final String ROW = "%9s %11s %-6s %9s %10s %10s %12s%n";
 
@@ -117,7 +118,8 @@ final class MemoryCommand implements Callable<Integer> {
       long deviceKib = Collections.max(sizes) * ((long) heapMib << 10) / INPUT_PER_DEVICE_BYTE;
       arguments.add("--conf=spark.sortie.backend=" + side.label());
       arguments.add("--conf=spark.sortie.memory.host=" + hostMib + "m");
-      arguments.add("--conf=spark.sortie.memory.device=" + deviceKib + "k");
+      arguments.add(
+          "--conf=spark.sortie.memory.device=" + Math.max(deviceKib, LEAST_DEVICE_KIB) + "k");
     } else {
       arguments.add("--conf=spark.plugins=");
     }
