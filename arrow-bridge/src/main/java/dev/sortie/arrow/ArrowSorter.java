@@ -24,10 +24,10 @@ public final class ArrowSorter implements AutoCloseable {
 
   private final Engine engine = new Engine(NATIVE_BYTES, 0, 1, new Notices() {});
   private final BackendChoice backend;
-  private final List<Integer> cards;
+  private final List<String> cards;
   private volatile boolean closed;
 
-  private ArrowSorter(BackendChoice backend, List<Integer> cards) {
+  private ArrowSorter(BackendChoice backend, List<String> cards) {
     this.backend = backend;
     this.cards = cards;
   }
@@ -44,7 +44,7 @@ public final class ArrowSorter implements AutoCloseable {
 
   /** Sorts on the GPU of this CUDA ordinal, or throws an unchecked exception that says why not. */
   public static ArrowSorter gpu(int ordinal) {
-    ArrowSorter sorter = new ArrowSorter(BackendChoice.GPU, List.of(ordinal));
+    ArrowSorter sorter = new ArrowSorter(BackendChoice.GPU, List.of(String.valueOf(ordinal)));
     Engine.GpuStatus gpu = sorter.engine.gpuStatus(sorter.cards, 0);
     if (!gpu.usable()) {
       sorter.close();

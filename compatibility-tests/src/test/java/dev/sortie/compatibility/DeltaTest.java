@@ -40,6 +40,16 @@ class DeltaTest extends TableFormats {
   }
 
   @Test
+  void theSampleOfKeysReadsATableWithDeletionVectors() {
+    run(
+        "CREATE TABLE %s USING delta TBLPROPERTIES (delta.enableDeletionVectors = true) AS "
+            + ROWS);
+    run("DELETE FROM %s WHERE p = 1");
+    assertTaken("SELECT * FROM %s ORDER BY k", RANGE_EXCHANGE, SORT);
+    assertSameRows(ALL_ROWS);
+  }
+
+  @Test
   void sortingByThePartitionColumnsFirstLeavesTheWriterNoSortOfItsOwn() {
     run("CREATE TABLE %s (id long, k long, s string, p int) USING delta PARTITIONED BY (p)");
     assertTrue(run("INSERT INTO %s " + ROWS).contains(STOCK_SORT));

@@ -22,14 +22,15 @@ public final class BlockDecoder implements AutoCloseable {
 
   BatchView decode(List<byte[]> blocks) {
     TableSize size = new TableSize(format);
-    blocks.forEach(block -> size.add(BlockFormat.rows(block), format.variableBytes(block)));
+    blocks.forEach(block -> size.add(new StoredBlock(block, format)));
     if (size.laidOutBytes() > capacity) {
       close();
       address = Memory.allocate(size.laidOutBytes());
       capacity = size.laidOutBytes();
       engine.countDecoderBytes(capacity);
     }
-    TableBuilder table = new TableBuilder(size, address);
+    TableBuilder table =
+        new TableBuilder(size, blocks.stream().map(format::variableBytes), address);
     blocks.forEach(block -> format.decode(block, table));
     return new BatchView(table.build());
   }

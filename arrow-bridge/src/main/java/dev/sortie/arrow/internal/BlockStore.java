@@ -18,7 +18,12 @@ public final class BlockStore implements AutoCloseable {
   private static final long FREE_BYTES = 1 << 20;
 
   private static final long GRANT_STEP_BYTES = 2 << 20;
-  private static final long HANDLE_BYTES = 128;
+
+  /** What a block costs even on disk: its handle, and its place in a file and in a queue. */
+  private static final long HANDLE_BYTES = 192;
+
+  /** What a block on the heap costs beyond that and its contents. */
+  private static final long ENTRY_BYTES = 64;
 
   /** G1 gives an array from this size up whole regions, which can double its cost. */
   private static final long HUGE_ARRAY_BYTES = 500 << 10;
@@ -28,6 +33,7 @@ public final class BlockStore implements AutoCloseable {
   private final Set<StoredBlock> onHeap = new LinkedHashSet<>();
   private final Set<SpillFile> files = new HashSet<>();
   private long heldBytes;
+  private long handleBytes;
   private long grantedBytes;
 
   public BlockStore(TaskServices task, Statistics statistics) {
@@ -41,7 +47,8 @@ public final class BlockStore implements AutoCloseable {
     synchronized (this) {
       onHeap.add(block);
       heldBytes += cost(bytes);
-      statistics.peakHeapBytes = Math.max(statistics.peakHeapBytes, heldBytes);
+      handleBytes += HANDLE_BYTES;
+      statistics.peakHeapBytes = Math.max(statistics.peakHeapBytes, heldBytes + handleBytes);
     }
     long missing = missingBytes();
     if (missing > 0) {
@@ -57,8 +64,13 @@ public final class BlockStore implements AutoCloseable {
     return block;
   }
 
+  /** Handles cannot spill, so asking for them alone would make a file of every block. */
   private synchronized long missingBytes() {
-    return heldBytes - FREE_BYTES - grantedBytes;
+    return heldBytes > FREE_BYTES ? chargedBytes() - grantedBytes : 0;
+  }
+
+  private long chargedBytes() {
+    return Math.max(0, heldBytes + handleBytes - FREE_BYTES);
   }
 
   synchronized byte[] read(StoredBlock block) {
@@ -78,6 +90,7 @@ public final class BlockStore implements AutoCloseable {
   /** Does nothing to a block that is free already. */
   void free(StoredBlock block) {
     synchronized (this) {
+      handleBytes -= block.onHeap != null || block.onDisk != null ? HANDLE_BYTES : 0;
       dropFromHeap(block);
       if (block.onDisk != null && block.onDisk.file().releaseBlock()) {
         block.onDisk.file().delete();
@@ -132,7 +145,7 @@ public final class BlockStore implements AutoCloseable {
   private long releaseSurplus(long tolerated) {
     long surplus;
     synchronized (this) {
-      surplus = grantedBytes - Math.max(0, heldBytes - FREE_BYTES);
+      surplus = grantedBytes - chargedBytes();
       if (surplus <= tolerated) {
         return 0;
       }
@@ -143,7 +156,7 @@ public final class BlockStore implements AutoCloseable {
   }
 
   private static long cost(byte[] block) {
-    return HANDLE_BYTES + (block.length < HUGE_ARRAY_BYTES ? block.length : 2L * block.length);
+    return ENTRY_BYTES + (block.length < HUGE_ARRAY_BYTES ? block.length : 2L * block.length);
   }
 
   @Override
@@ -152,6 +165,7 @@ public final class BlockStore implements AutoCloseable {
       List.copyOf(onHeap).forEach(this::dropFromHeap);
       files.forEach(SpillFile::delete);
       files.clear();
+      handleBytes = 0;
     }
     releaseSurplus(0);
   }

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** Opens each GPU on its first use, and remembers which are of no use, and why. */
 final class Cards implements AutoCloseable {
   private final long budget;
-  private final Map<Integer, Backend> opened = new HashMap<>();
-  private final Map<Integer, String> unusable = new HashMap<>();
-  private @Nullable List<Integer> visible;
+  private final Map<String, Backend> opened = new HashMap<>();
+  private final Map<String, String> unusable = new HashMap<>();
+  private @Nullable List<String> visible;
   private String reason = "";
 
   Cards(long budget) {
@@ -29,26 +29,33 @@ final class Cards implements AutoCloseable {
    *
    * @param assigned the cards to choose from; if none, all that are visible
    */
-  synchronized Pick pick(List<Integer> assigned, long turn) {
-    List<Integer> candidates = assigned.isEmpty() ? visible() : assigned;
+  synchronized Pick pick(List<String> assigned, long turn) {
+    List<String> candidates = assigned.isEmpty() ? visible() : assigned;
     for (int i = 0; i < candidates.size(); i++) {
-      int ordinal = candidates.get(Math.floorMod(turn + i, candidates.size()));
-      if (!unusable.containsKey(ordinal)) {
+      String address = candidates.get(Math.floorMod(turn + i, candidates.size()));
+      if (!unusable.containsKey(address)) {
         try {
-          return new Pick(opened.computeIfAbsent(ordinal, o -> CudaBackend.open(o, budget)), "");
+          return new Pick(opened.computeIfAbsent(address, this::open), "");
         } catch (DeviceException e) {
-          unusable.put(ordinal, String.valueOf(e.getMessage()));
+          unusable.put(address, String.valueOf(e.getMessage()));
+        } catch (NumberFormatException e) {
+          unusable.put(
+              address, "the gpu resource's address '" + address + "' is not a CUDA device number");
         }
       }
-      reason = unusable.getOrDefault(ordinal, reason);
+      reason = unusable.getOrDefault(address, reason);
     }
     return new Pick(null, reason);
   }
 
-  private List<Integer> visible() {
+  private Backend open(String address) {
+    return CudaBackend.open(Integer.parseInt(address.strip()), budget);
+  }
+
+  private List<String> visible() {
     if (visible == null) {
       try {
-        visible = IntStream.range(0, CudaBackend.deviceCount()).boxed().toList();
+        visible = IntStream.range(0, CudaBackend.deviceCount()).mapToObj(String::valueOf).toList();
       } catch (DeviceException e) {
         visible = List.of();
         reason = String.valueOf(e.getMessage());
@@ -60,9 +67,9 @@ final class Cards implements AutoCloseable {
   /** The card stays open, since other tasks may be in a call on it. */
   synchronized void markBroken(Backend gpu, String cause) {
     opened.forEach(
-        (ordinal, backend) -> {
+        (address, backend) -> {
           if (backend == gpu) {
-            unusable.putIfAbsent(ordinal, "GPU " + ordinal + " failed earlier: " + cause);
+            unusable.putIfAbsent(address, "GPU " + address + " failed earlier: " + cause);
           }
         });
   }

@@ -64,7 +64,7 @@ public final class Engine implements AutoCloseable {
    * @param assignedCards the GPUs that it may use; if none, any
    * @param turn spreads tasks over those
    */
-  public synchronized Workspace openWorkspace(List<Integer> assignedCards, long turn) {
+  public synchronized Workspace openWorkspace(List<String> assignedCards, long turn) {
     openWorkspaces++;
     return new Workspace(this, assignedCards, turn);
   }
@@ -88,7 +88,7 @@ public final class Engine implements AutoCloseable {
   public record GpuStatus(boolean usable, String text) {}
 
   /** Opens the GPU that such a workspace would get. */
-  public GpuStatus gpuStatus(List<Integer> assignedCards, long turn) {
+  public GpuStatus gpuStatus(List<String> assignedCards, long turn) {
     Cards.Pick pick = cards.pick(assignedCards, turn);
     return pick.gpu() != null
         ? new GpuStatus(true, pick.gpu().description())
@@ -96,7 +96,7 @@ public final class Engine implements AutoCloseable {
   }
 
   /** Pins a slab for each task slot if there is a GPU, so that the first query need not. */
-  public void warmUp(List<Integer> assignedCards, long turn) {
+  public void warmUp(List<String> assignedCards, long turn) {
     Backend gpu = cards.pick(assignedCards, turn).gpu();
     long bytes = Math.min(slabShare(), MAX_WARM_SLAB_BYTES);
     for (int i = 0; gpu != null && i < taskSlots; i++) {

@@ -1,6 +1,7 @@
 package dev.sortie.arrow.internal;
 
 import dev.sortie.arrow.internal.SortedRun.Piece;
+import java.util.List;
 
 /** Cuts sorted runs into blocks so small that a merge's round has room for several from each. */
 final class RunFormat {
@@ -23,7 +24,6 @@ final class RunFormat {
   private final BlockStore store;
   private final long blockBytes;
   private final int blockRows;
-  private long largestBlockBytes = 1;
 
   RunFormat(Operation operation, Ordering ordering, BlockFormat rows, long safeTableBytes) {
     this.ordering = ordering;
@@ -39,8 +39,9 @@ final class RunFormat {
     while (sorted.rows() > 0) {
       BatchView head = sorted.head(blockRows, blockBytes);
       BatchView last = head.slice(head.to() - 1, head.to()).keys(ordering);
-      largestBlockBytes =
-          Math.max(largestBlockBytes, Math.max(head.bytes(), (long) MIN_ROW_BYTES * head.rows()));
+      run.largestBlockBytes =
+          Math.max(
+              run.largestBlockBytes, Math.max(head.bytes(), (long) MIN_ROW_BYTES * head.rows()));
       run.pieces.add(
           new Piece(
               store.put(rows.encode(head, Tag.NONE), rows),
@@ -49,8 +50,21 @@ final class RunFormat {
     }
   }
 
-  /** How many of the runs written so far can be merged at once. */
-  int fanIn() {
-    return (int) Math.max(2, Math.min(MAX_FAN_IN, roundBytes / BLOCKS_PER_RUN / largestBlockBytes));
+  /**
+   * How many of the first runs can be merged at once. The one with the largest blocks is not
+   * counted: a huge row needs its room whatever it is merged with.
+   */
+  int fanIn(List<SortedRun> runs) {
+    int most = Math.min(MAX_FAN_IN, runs.size());
+    long sum = 0;
+    long largest = 0;
+    for (int count = 0; count < most; count++) {
+      sum += runs.get(count).largestBlockBytes;
+      largest = Math.max(largest, runs.get(count).largestBlockBytes);
+      if (count >= 2 && sum - largest > roundBytes / BLOCKS_PER_RUN) {
+        return count;
+      }
+    }
+    return most;
   }
 }

@@ -162,8 +162,11 @@ final class RunProcessor {
   }
 
   private Table load(List<StoredBlock> blocks, TableSize size, Slab slab) {
-    TableBuilder table = new TableBuilder(size, slab.address);
-    blocks.forEach(block -> format.decode(operation.store().read(block), table));
+    BlockStore store = operation.store();
+    TableBuilder table =
+        new TableBuilder(
+            size, blocks.stream().map(block -> block.columnBytes(store, format)), slab.address);
+    blocks.forEach(block -> format.decode(store.read(block), table));
     return table.build();
   }
 

@@ -12,4 +12,7 @@ final class SortedRun {
   record Piece(StoredBlock rows, StoredBlock lastKeys) {}
 
   final Deque<Piece> pieces = new ArrayDeque<>();
+
+  /** The most that one of its blocks takes of a merge's round. */
+  long largestBlockBytes;
 }

@@ -132,12 +132,12 @@ public final class Sorter implements AutoCloseable {
 
   /** Merges only neighbours, which keeps ties in order, and no more of them than it must. */
   private void reduceToOneMerge() {
-    int fanIn = format.fanIn();
-    for (int at = 0; runs.size() > fanIn; at++) {
-      int count = Math.min(fanIn, runs.size() - fanIn + 1);
-      if (at + count > runs.size()) {
+    for (int at = 0; runs.size() > format.fanIn(runs); at++) {
+      if (at + 2 > runs.size()) {
         at = 0;
       }
+      int surplus = runs.size() - format.fanIn(runs);
+      int count = Math.min(surplus + 1, format.fanIn(runs.subList(at, runs.size())));
       List<SortedRun> group = runs.subList(at, at + count);
       SortedRun merged = new SortedRun();
       try (RunMerger merger = new RunMerger(operation, format, processor, group)) {

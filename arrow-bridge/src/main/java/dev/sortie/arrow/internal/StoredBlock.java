@@ -1,19 +1,35 @@
 package dev.sortie.arrow.internal;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A block in a {@link BlockStore}, with what planning a run needs to know without reading it. */
+/**
+ * A block in a {@link BlockStore}, with what planning a run needs to know without reading it. This
+ * stays on the heap when the block spills, so it must be small however wide the table is.
+ */
 final class StoredBlock {
+  private static final int MAX_REMEMBERED_COLUMNS = 16;
+
   final int rows;
-  final int[] variableBytes;
+  final int variableBytes;
+  final int largestVariableBytes;
+  private final int @Nullable [] columnBytes;
 
   // One of these is set until the block is freed. The store's lock guards them.
   byte @Nullable [] onHeap;
   SpillFile.@Nullable Extent onDisk;
 
   StoredBlock(byte[] block, BlockFormat format) {
+    int[] bytes = format.variableBytes(block);
     rows = BlockFormat.rows(block);
-    variableBytes = format.variableBytes(block);
+    variableBytes = Arrays.stream(bytes).sum();
+    largestVariableBytes = Arrays.stream(bytes).max().orElse(0);
+    columnBytes = bytes.length <= MAX_REMEMBERED_COLUMNS ? bytes : null;
     onHeap = block;
+  }
+
+  /** The value bytes of each BYTES column. */
+  int[] columnBytes(BlockStore store, BlockFormat format) {
+    return columnBytes != null ? columnBytes : format.variableBytes(store.read(this));
   }
 }

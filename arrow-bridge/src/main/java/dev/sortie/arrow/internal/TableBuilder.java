@@ -4,7 +4,9 @@ import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Lays out a table of a known size in one stretch of memory, for blocks to be decoded into. */
 final class TableBuilder {
@@ -16,14 +18,18 @@ final class TableBuilder {
   private long next;
   private int rows;
 
-  TableBuilder(TableSize size, long address) {
+  /** Each of {@code blockColumnBytes} gives one block's value bytes in each BYTES column. */
+  TableBuilder(TableSize size, Stream<int[]> blockColumnBytes, long address) {
+    long[] variableBytes = new long[size.format().variableColumns()];
+    blockColumnBytes.forEach(
+        bytes -> Arrays.setAll(variableBytes, i -> variableBytes[i] + bytes[i]));
     next = address;
     int variable = 0;
     for (ColumnType type : size.format().types()) {
       if (type == ColumnType.BYTES) {
         long offsets = take(4 * (size.rows() + 1));
         Memory.putInt(offsets, 0);
-        columns.add(new Column(Column.VARIABLE, 0, offsets, take(size.variableBytes(variable++))));
+        columns.add(new Column(Column.VARIABLE, 0, offsets, take(variableBytes[variable++])));
       } else {
         columns.add(new Column(type.width(), 0, 0, take(type.width() * size.rows())));
       }

@@ -5,7 +5,6 @@ import dev.sortie.kernels.internal.Column;
 /** Adds up blocks to the size of the table that holds them all. */
 final class TableSize {
   private final BlockFormat format;
-  private final long[] variableBytes;
   private final long fixedRowBytes;
   private final int widest;
   private long rows;
@@ -14,9 +13,8 @@ final class TableSize {
 
   TableSize(BlockFormat format) {
     this.format = format;
-    variableBytes = new long[format.variableColumns()];
     fixedRowBytes =
-        format.types().stream().mapToLong(ColumnType::width).sum() + 4L * variableBytes.length;
+        format.types().stream().mapToLong(ColumnType::width).sum() + 4L * format.variableColumns();
     widest = format.types().stream().mapToInt(ColumnType::width).max().orElse(0);
   }
 
@@ -27,16 +25,9 @@ final class TableSize {
   }
 
   void add(StoredBlock block) {
-    add(block.rows, block.variableBytes);
-  }
-
-  void add(int blockRows, int[] blockVariableBytes) {
-    rows += blockRows;
-    for (int i = 0; i < variableBytes.length; i++) {
-      variableBytes[i] += blockVariableBytes[i];
-      allVariableBytes += blockVariableBytes[i];
-      largestVariableBytes = Math.max(largestVariableBytes, variableBytes[i]);
-    }
+    rows += block.rows;
+    allVariableBytes += block.variableBytes;
+    largestVariableBytes += block.largestVariableBytes;
   }
 
   BlockFormat format() {
@@ -47,15 +38,11 @@ final class TableSize {
     return rows;
   }
 
-  long variableBytes(int variableColumn) {
-    return variableBytes[variableColumn];
-  }
-
   /** The Arrow bytes, as if every column had nulls. */
   long arrowBytes() {
     return format.types().size() * validityBytes()
         + fixedRowBytes * rows
-        + 4L * variableBytes.length
+        + 4L * format.variableColumns()
         + allVariableBytes;
   }
 
@@ -64,6 +51,7 @@ final class TableSize {
     return arrowBytes() + 3L * format.types().size() * (Column.PADDING + TableBuilder.ALIGNMENT);
   }
 
+  /** No column is larger than this. */
   long largestColumnBytes() {
     return validityBytes() + Math.max(widest * rows, 4 * (rows + 1) + largestVariableBytes);
   }

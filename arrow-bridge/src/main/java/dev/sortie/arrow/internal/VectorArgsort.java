@@ -68,7 +68,7 @@ public final class VectorArgsort {
   }
 
   public IntVector run(
-      Engine engine, BackendChoice backend, List<Integer> cards, BufferAllocator allocator) {
+      Engine engine, BackendChoice backend, List<String> cards, BufferAllocator allocator) {
     Statistics statistics = new Statistics();
     IntVector order = new IntVector("order", allocator);
     try (Workspace workspace = engine.openWorkspace(cards, 0);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Workspace implements AutoCloseable {
   final Engine engine;
 
-  private final List<Integer> assignedCards;
+  private final List<String> assignedCards;
   private final long turn;
   private final Map<Backend, Session> sessions = new HashMap<>();
   private @Nullable Slab slab;
@@ -29,7 +29,7 @@ public final class Workspace implements AutoCloseable {
     void vacate();
   }
 
-  Workspace(Engine engine, List<Integer> assignedCards, long turn) {
+  Workspace(Engine engine, List<String> assignedCards, long turn) {
     this.engine = engine;
     this.assignedCards = assignedCards;
     this.turn = turn;
@@ -57,9 +57,11 @@ public final class Workspace implements AutoCloseable {
     if (leaving != null) {
       leaving.vacate();
     }
-    if (slab == null || slab.bytes < bytes) {
+    long share = engine.slabShare();
+    // An overdraft for large rows ends with the first run that does not need it.
+    if (slab == null || slab.bytes < bytes || (slab.bytes > share && bytes <= share)) {
       returnSlab();
-      slab = engine.slabs.take(bytes, engine.slabShare());
+      slab = engine.slabs.take(bytes, share);
     }
     return slab;
   }

@@ -174,9 +174,13 @@ class DeviceFaultTest {
           LongStream.range(0, 3)
               .mapToObj(turn -> engine.gpuStatus(List.of(), turn).text().substring(0, 5))
               .toList());
-      assertTrue(engine.gpuStatus(List.of(2), 0).text().startsWith("GPU 2"));
-      assertFalse(engine.gpuStatus(List.of(1), 0).usable());
-      assertTrue(engine.gpuStatus(List.of(1), 0).text().contains("exclusive"));
+      assertTrue(engine.gpuStatus(List.of(" 2"), 0).text().startsWith("GPU 2"));
+      assertFalse(engine.gpuStatus(List.of("1"), 0).usable());
+      assertTrue(engine.gpuStatus(List.of("1"), 0).text().contains("exclusive"));
+      assertEquals(
+          new Engine.GpuStatus(
+              false, "the gpu resource's address 'MIG-7' is not a CUDA device number"),
+          engine.gpuStatus(List.of("MIG-7"), 0));
     }
   }
 }

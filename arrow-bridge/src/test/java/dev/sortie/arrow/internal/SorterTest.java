@@ -151,6 +151,49 @@ class SorterTest {
     }
   }
 
+  @Test
+  void oneLargeRowAddsNoLevelOfMergingAndItsOverdraftEnds() {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("00".repeat(2 << 20)));
+    for (int i = 0; i < 3000; i++) {
+      rows.add(List.of("01%04x".formatted(i * 7 % 3000)));
+    }
+    Model model = new Model(new Ordering(List.of(ColumnType.BYTES), BY_FIRST), rows);
+    try (Engine engine = smallEngine();
+        TestTask task = new TestTask(engine, 0);
+        Sorter sorter = new Sorter(task.operation(CPU, 100), model.ordering())) {
+      model.feed(engine.allocator(), 100, sorter::add);
+      assertEquals(engine.slabShare(), engine.slabs.bytesInUse());
+      BatchSource sorted = sorter.finish();
+      assertEquals(0, task.statistics.mergeNanos);
+      assertEquals(model.sorted(), Model.read(sorted));
+    }
+  }
+
+  @Test
+  void manyStringColumnsSurviveASpill() {
+    Model model =
+        Model.random(new Random(1), 3000, Collections.nCopies(40, ColumnType.BYTES), BY_FIRST);
+    try (Engine engine = smallEngine();
+        TestTask task = new TestTask(engine, 0)) {
+      assertEquals(model.sorted(), task.sort(model, CPU, ANY));
+      assertTrue(task.statistics.spilledBytes > 0);
+    }
+  }
+
+  @Test
+  void spilledBlocksStillCountAgainstTheHeap() {
+    BlockFormat format = new BlockFormat(List.of());
+    try (Engine engine = smallEngine();
+        TestTask task = new TestTask(engine, 1 << 30)) {
+      for (int i = 0; i < 50_000; i++) {
+        task.store.put(BlockFormat.mark(Tag.NONE), format);
+      }
+      task.store.spill(Long.MAX_VALUE);
+      assertTrue(task.heap > 50_000 * 100, "counted " + task.heap);
+    }
+  }
+
   @Property(tries = 10, seed = "5", shrinking = ShrinkingMode.OFF)
   void aRunNeedsAtMostTwiceItsBytesAnd32BytesARow(@ForAll long seed) {
     Model model = Model.random(new Random(seed), 10_000);

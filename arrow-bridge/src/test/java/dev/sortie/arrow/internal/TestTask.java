@@ -25,13 +25,13 @@ final class TestTask implements TaskServices, AutoCloseable {
   boolean cancelled;
 
   private final long heapLimit;
-  private long heap;
+  long heap;
 
   TestTask(Engine engine, long heapLimit) {
     this(engine, heapLimit, List.of(), 0);
   }
 
-  TestTask(Engine engine, long heapLimit, List<Integer> cards, long turn) {
+  TestTask(Engine engine, long heapLimit, List<String> cards, long turn) {
     this.heapLimit = heapLimit;
     workspace = engine.openWorkspace(cards, turn);
   }

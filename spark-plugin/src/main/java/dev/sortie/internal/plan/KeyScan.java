@@ -2,8 +2,10 @@ package dev.sortie.internal.plan;
 
 import dev.sortie.internal.Scala;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -16,6 +18,9 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnaryExecNode;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -44,24 +49,35 @@ final class KeyScan {
       return prune(project.child(), references(kept))
           .map(child -> new ProjectExec(Scala.seq(kept), Inputs.asRows(child)));
     }
-    // Which rows a text format finds malformed depends on the columns that it reads.
-    return plan instanceof FileSourceScanExec scan && scan.supportsColumnar()
+    return plan instanceof FileSourceScanExec scan && storesColumns(scan)
         ? pruneScan(scan, needed.$plus$plus(references(Scala.list(scan.dataFilters()))))
         : Optional.empty();
+  }
+
+  /** Which rows a text format finds malformed depends on the columns that it reads. */
+  private static boolean storesColumns(FileSourceScanExec scan) {
+    FileFormat format = scan.relation().fileFormat();
+    return format instanceof ParquetFileFormat || format instanceof OrcFileFormat;
   }
 
   private static AttributeSet references(List<?> expressions) {
     return AttributeSet.apply(Scala.seq(expressions.stream().map(Expression.class::cast).toList()));
   }
 
-  /** A scan's output is the fields of its schema, and then columns that are constant in a file. */
+  /**
+   * A scan's output is the fields of its schema, and then columns that are constant in a file. Only
+   * the table's own go: Delta finds deleted rows by a generated one that no expression names.
+   */
   private static Optional<SparkPlan> pruneScan(FileSourceScanExec scan, AttributeSet needed) {
     StructField[] fields = scan.requiredSchema().fields();
     List<Attribute> output = Scala.list(scan.output());
+    Set<String> stored = new HashSet<>(List.of(scan.relation().dataSchema().fieldNames()));
     List<StructField> keptFields = new ArrayList<>();
     List<Attribute> keptOutput = new ArrayList<>();
     for (int i = 0; i < output.size(); i++) {
-      if (i >= fields.length || needed.contains(output.get(i))) {
+      if (i >= fields.length
+          || !stored.contains(fields[i].name())
+          || needed.contains(output.get(i))) {
         keptOutput.add(output.get(i));
         if (i < fields.length) {
           keptFields.add(fields[i]);

@@ -38,6 +38,6 @@ public final class BlockRows extends RDD<InternalRow> {
   @Override
   public Iterator<InternalRow> compute(Partition partition, TaskContext task) {
     Iterator<byte[]> blocks = blocks().iterator(partition, task);
-    return new BatchRows(types, () -> new DecodedBlocks(Scala.javaIterator(blocks), types));
+    return new BatchRows(types, () -> new DecodedBlocks(task, Scala.javaIterator(blocks), types));
   }
 }

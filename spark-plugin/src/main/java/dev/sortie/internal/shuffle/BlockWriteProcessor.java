@@ -46,8 +46,11 @@ final class BlockWriteProcessor extends Shuffles.WriteProcessor {
     }
     long[] sizes = new long[routing.partitions()];
     for (int i = 0; i < sizes.length; i++) {
-      // Never less than the truth, since readers budget their fetches by it.
-      sizes[i] = Math.max(written.getSizeForBlock(i), output.sizes.storedBytes(i));
+      // An empty one may hold a cipher's or codec's header, which a reader would find truncated.
+      if (output.sizes.hasRows(i)) {
+        // Never less than the truth, since readers budget their fetches by it.
+        sizes[i] = Math.max(written.getSizeForBlock(i), output.sizes.storedBytes(i));
+      }
     }
     return Shuffles.mapStatus(written, sizes, output.checksum.value());
   }

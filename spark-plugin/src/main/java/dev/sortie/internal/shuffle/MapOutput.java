@@ -9,6 +9,7 @@ import dev.sortie.internal.rows.Storage;
 import dev.sortie.internal.task.OperatorSetup;
 import dev.sortie.internal.task.TaskScope;
 import java.util.BitSet;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import scala.Product2;
 import scala.Tuple2;
@@ -36,7 +37,7 @@ final class MapOutput extends AbstractIterator<Product2<Object, InternalRow>> {
     this.input = input;
     this.source = source;
     RowLayout layout = routing.layout();
-    scope = new TaskScope(setup);
+    scope = new TaskScope(TaskContext.get(), setup);
     sizes = new StockSizes(layout.payloadTypes(), routing.partitions());
     checksum = new RowChecksum(Storage.columnTypes(layout.payloadTypes()));
     partitioner =

@@ -72,6 +72,10 @@ final class StockSizes implements Partitioner.Observer {
     return rows;
   }
 
+  boolean hasRows(int partition) {
+    return streamBytes[partition] > 0;
+  }
+
   /** The exact bytes of all the rows, uncompressed. */
   long rowBytes() {
     return Arrays.stream(streamBytes).sum() - LENGTH_BYTES * rows;

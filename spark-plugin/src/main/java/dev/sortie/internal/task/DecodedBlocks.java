@@ -17,12 +17,12 @@ public final class DecodedBlocks implements BatchSource {
   private final Iterator<byte[]> blocks;
   private final BlockDecoder decoder;
 
-  public DecodedBlocks(Iterator<byte[]> blocks, List<DataType> types) {
+  public DecodedBlocks(TaskContext task, Iterator<byte[]> blocks, List<DataType> types) {
     this.blocks = blocks;
     BlockDecoder owned =
         new BlockDecoder(new BlockFormat(Storage.columnTypes(types)), ExecutorState.get().engine());
     decoder = owned;
-    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) ended -> release(owned));
+    task.addTaskCompletionListener((TaskCompletionListener) ended -> release(owned));
   }
 
   private static void release(BlockDecoder decoder) {

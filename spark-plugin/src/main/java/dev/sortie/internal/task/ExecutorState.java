@@ -5,7 +5,6 @@ import dev.sortie.arrow.internal.Engine;
 import dev.sortie.arrow.internal.Workspace;
 import dev.sortie.internal.Log;
 import dev.sortie.internal.Setting;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,7 +22,7 @@ public final class ExecutorState {
 
   private final SparkEnv env;
   private final Engine engine;
-  private final List<Integer> cards;
+  private final List<String> cards;
   private final Map<Long, Workspace> workspaces = new ConcurrentHashMap<>();
   private final AtomicBoolean announced = new AtomicBoolean();
 
@@ -115,19 +114,9 @@ public final class ExecutorState {
     return env.executorId().hashCode() + task;
   }
 
-  private static List<Integer> cards(
-      Map<String, ResourceInformation> resources, List<Integer> otherwise) {
+  private static List<String> cards(
+      Map<String, ResourceInformation> resources, List<String> otherwise) {
     ResourceInformation gpus = resources.get("gpu");
-    if (gpus == null || gpus.addresses().length == 0) {
-      return otherwise;
-    }
-    try {
-      return Arrays.stream(gpus.addresses()).map(String::strip).map(Integer::valueOf).toList();
-    } catch (NumberFormatException e) {
-      throw new IllegalArgumentException(
-          "Sortie needs the addresses of Spark's gpu resource to be CUDA device numbers, but they are "
-              + Arrays.toString(gpus.addresses()),
-          e);
-    }
+    return gpus == null || gpus.addresses().length == 0 ? otherwise : List.of(gpus.addresses());
   }
 }

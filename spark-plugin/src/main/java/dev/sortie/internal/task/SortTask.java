@@ -11,6 +11,7 @@ import dev.sortie.internal.rows.BatchRows;
 import dev.sortie.internal.rows.RowLayout;
 import dev.sortie.internal.rows.Storage;
 import java.util.function.Consumer;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
@@ -29,11 +30,12 @@ final class SortTask implements BatchSource {
   private @Nullable Exception heldBackFailure;
 
   /** Reads all the input. */
-  SortTask(SortSpec spec, int partition, Iterator<?> input, boolean inputIsBlocks) {
+  SortTask(
+      TaskContext task, SortSpec spec, int partition, Iterator<?> input, boolean inputIsBlocks) {
     this.spec = spec;
     this.partition = partition;
     layout = spec.layout();
-    scope = new TaskScope(spec.setup());
+    scope = new TaskScope(task, spec.setup());
     statistics = scope.operation().statistics();
     if (spec.limit() == Sorter.NO_LIMIT) {
       threshold = null;
@@ -48,7 +50,7 @@ final class SortTask implements BatchSource {
 
     long start = System.nanoTime();
     if (inputIsBlocks) {
-      loadBlocks(input);
+      loadBlocks(task, input);
     } else {
       load(input);
     }
@@ -56,7 +58,7 @@ final class SortTask implements BatchSource {
     statistics.loadNanos = System.nanoTime() - start - statistics.sortNanos - statistics.mergeNanos;
   }
 
-  private void loadBlocks(Iterator<?> blocks) {
+  private void loadBlocks(TaskContext task, Iterator<?> blocks) {
     Arrivals arrivals =
         new Arrivals(
             scope.operation().store(), new BlockFormat(Storage.columnTypes(layout.payloadTypes())));
@@ -66,7 +68,8 @@ final class SortTask implements BatchSource {
     if (layout.hasHiddenColumns()) {
       load(
           new BatchRows(
-              layout.payloadTypes(), () -> new DecodedBlocks(arrivals, layout.payloadTypes())));
+              layout.payloadTypes(),
+              () -> new DecodedBlocks(task, arrivals, layout.payloadTypes())));
     } else {
       sorter.addAll(arrivals);
     }

@@ -3,6 +3,7 @@ package dev.sortie.internal.task;
 import dev.sortie.internal.Scala;
 import dev.sortie.internal.rows.BatchRows;
 import java.io.Serializable;
+import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
@@ -37,11 +38,14 @@ public final class SortedPartitions implements Serializable {
   }
 
   private Iterator<InternalRow> rows(int partition, Iterator<?> input, boolean isBlocks) {
+    // The first row may be asked for on a thread that knows no task.
+    TaskContext task = TaskContext.get();
     if (!spec.layout().keysMayFail()) {
-      return new BatchRows(spec.layout().payloadTypes(), () -> start(partition, input, isBlocks));
+      return new BatchRows(
+          spec.layout().payloadTypes(), () -> start(task, partition, input, isBlocks));
     }
     // Whether a key has failed is known only after the sort, which must still wait for a reader.
-    return Scala.deferred(() -> checkedRows(start(partition, input, isBlocks)));
+    return Scala.deferred(() -> checkedRows(start(task, partition, input, isBlocks)));
   }
 
   private Iterator<InternalRow> checkedRows(SortTask task) {
@@ -50,8 +54,8 @@ public final class SortedPartitions implements Serializable {
     return failure == null ? rows : new TieCheck(rows, spec.layout().sparkOrdering(), failure);
   }
 
-  private SortTask start(int partition, Iterator<?> input, boolean isBlocks) {
-    current = new SortTask(spec, partition, input, isBlocks);
+  private SortTask start(TaskContext task, int partition, Iterator<?> input, boolean isBlocks) {
+    current = new SortTask(task, spec, partition, input, isBlocks);
     return current;
   }
 

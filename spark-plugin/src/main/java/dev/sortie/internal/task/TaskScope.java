@@ -19,11 +19,12 @@ import org.apache.spark.util.TaskCompletionListener;
  * ends, and then frees what it holds and reports its metrics.
  */
 public final class TaskScope implements AutoCloseable {
-  private final TaskContext task = TaskContext.get();
+  private final TaskContext task;
   private final Deque<Runnable> cleanUps = new ConcurrentLinkedDeque<>();
   private final Operation operation;
 
-  public TaskScope(OperatorSetup setup) {
+  public TaskScope(TaskContext task, OperatorSetup setup) {
+    this.task = task;
     Workspace workspace = ExecutorState.get().workspace(task);
     Statistics statistics = new Statistics();
     SparkServices services = new SparkServices(task, statistics);
