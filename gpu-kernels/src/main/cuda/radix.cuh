@@ -220,7 +220,10 @@ struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
   static SORTIE_DEVICE void store_stretch(const Args& a, Shared& s, Stretch rows, u32 count) {
     const u32 shift = sizeof(T) < sizeof(Key) ? a.store_shift : 0;
     const int end = smaller<u32>(rows.end, count);
-    const int first = rows.begin - (rows.begin + rows.move) % kWarp + thread_index() % kStride;
+    // Each long stretch starts at another warp, or the last warps would have nothing to store.
+    const u32 turn = kStride == kWarp ? 0 : rows.begin / kWarp * kWarp;
+    const u32 mine = (thread_index() - turn) % kStride;
+    const int first = rows.begin - (rows.begin + rows.move) % kWarp + mine;
     SORTIE_NO_UNROLL
     for (int place = first; place < end; place += kStride) {
       if (place < rows.begin) continue;
