@@ -151,7 +151,10 @@ public final class CudaPrimitives implements Primitives {
       keys.add(new KeyColumn(table.size(), column.kind(), column.descending(), true));
       table.add(new Column(column.width(), 0, 0, column.address()));
     }
-    new RowSort(work, new RowKeys(work, table, keys, count, false), count).all(positions);
+    RowKeys rowKeys = new RowKeys(work, table, keys, count, false);
+    // The workspace reuses nothing, and ties may take any number of rounds.
+    DeviceWork sorting = rowKeys.isComplete() ? work : work.reusing(Ties.mostBytes(count));
+    new RowSort(sorting, rowKeys, count).all(positions);
   }
 
   @Override

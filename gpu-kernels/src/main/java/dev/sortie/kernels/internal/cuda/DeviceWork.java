@@ -60,6 +60,11 @@ record DeviceWork(Stream stream, int inspectedRows, WorkMemory memory) {
     return ints;
   }
 
+  /** Takes one block, and works in it so that what is released serves again. */
+  DeviceWork reusing(long bytes) {
+    return new DeviceWork(stream, inspectedRows, new WorkMemory.Stack(take(bytes), bytes));
+  }
+
   long mark() {
     return memory.mark();
   }

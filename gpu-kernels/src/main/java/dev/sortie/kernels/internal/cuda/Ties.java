@@ -5,6 +5,15 @@ final class Ties {
   private Ties() {}
 
   /**
+   * The most that {@link #refine} holds at once, which is more than the sort before it does. A row
+   * has 12 bytes through all rounds. In a round it has 4 as a spare value, and up to 8 for the two
+   * lists of runs or, in a long run, for the radix sort's tables.
+   */
+  static long mostBytes(int count) {
+    return 24L * count + (64 << 10);
+  }
+
+  /**
    * Lists the runs of equal words.
    *
    * @param rounds the members of FindTies::Args from {@code old_starts} on
