@@ -13,6 +13,7 @@ import dev.sortie.kernels.internal.bench.Cub.Fill;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -64,8 +65,9 @@ final class Contests {
   static Map<String, Function<Contests, Contest>> ofSegments() {
     Map<String, Function<Contests, Contest>> all = new LinkedHashMap<>();
     for (int length : new int[] {8, 64, 1024, 65_536}) {
-      all.put("segments of " + length, c -> c.segments(length));
+      all.put("segments of " + length, c -> c.segments(c.evenOffsets(length)));
     }
+    all.put("segments of 4 to 65,536, mixed", c -> c.segments(c.mixedOffsets(4, 65_536)));
     return all;
   }
 
@@ -185,8 +187,22 @@ final class Contests {
         List.of(new Result(ours, theirs, Long.BYTES), values()));
   }
 
-  private Contest segments(int length) {
-    int[] offsets = IntStream.rangeClosed(0, count / length).map(i -> i * length).toArray();
+  private int[] evenOffsets(int length) {
+    return IntStream.rangeClosed(0, count / length).map(i -> i * length).toArray();
+  }
+
+  /** A length's reciprocal is uniform, so each doubling of the length has as many rows. */
+  private int[] mixedOffsets(int shortest, int longest) {
+    Random random = new Random(1);
+    IntStream starts =
+        IntStream.iterate(
+            0,
+            start -> start < count,
+            start -> start + (int) (1 / random.nextDouble(1.0 / longest, 1.0 / shortest)));
+    return IntStream.concat(starts, IntStream.of(count)).toArray();
+  }
+
+  private Contest segments(int[] offsets) {
     Segments segments = sorter.segments(offsets);
     long theirOffsets = sorter.upload(Buffer.of(offsets)).address();
     Buffer<int[]> keys = ints(Fill.RANDOM);

@@ -4,9 +4,14 @@ import dev.sortie.kernels.Sorter;
 import dev.sortie.kernels.internal.DeviceException;
 import dev.sortie.kernels.internal.bench.Contests.Contest;
 import dev.sortie.kernels.internal.bench.Contests.Result;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.Function;
 
 /**
@@ -25,6 +30,14 @@ public final class KernelBench {
         --launches  also list each of our launches, with its time
         --crossovers  time small tables on the GPU and on the CPU instead, copies included\
       """;
+  private static final String SEGMENTS_NOTE =
+      """
+      Segments: both sides' offsets are on the device before the clock starts. By then Sortie has
+      also checked them and found the shortest and longest length, which spares it a count of the
+      size classes when all are of one. With mixed lengths it counts and groups them in its time.\
+      """;
+  private static final String PEER = "sortie.peer";
+  private static final String FIRST_ROW = "sortie.firstRow";
   private static final int SEGMENTED_SIZE = 26;
 
   /** Many small runs let the JVM compile the launch code, and a few full ones fill the pools. */
@@ -38,6 +51,12 @@ public final class KernelBench {
   private int repeats = 9;
   private boolean launches;
   private boolean crossovers;
+
+  private record Row(String name, int size, Function<Contests, Contest> make) {
+    String label() {
+      return "%-38s %5s".formatted(name, "2^" + size);
+    }
+  }
 
   private KernelBench(String[] arguments) {
     for (int i = 0; i < arguments.length; i++) {
@@ -60,8 +79,7 @@ public final class KernelBench {
         default -> throw new IllegalArgumentException("Unknown option " + option + "\n" + USAGE);
       }
     }
-    if (Contests.ofArrays().keySet().stream().noneMatch(this::isChosen)
-        && Contests.ofSegments().keySet().stream().noneMatch(this::isChosen)) {
+    if (rows().isEmpty()) {
       throw new IllegalArgumentException("No row's name contains " + String.join(" or ", only));
     }
   }
@@ -78,23 +96,28 @@ public final class KernelBench {
   /**
    * Without the property sortie.peer, the path of CUB's library, it only checks that it can run.
    */
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws IOException, InterruptedException {
     if (Arrays.asList(arguments).contains("--help")) {
       System.out.println(USAGE);
       return;
     }
+    Integer firstRow = Integer.getInteger(FIRST_ROW);
+    if (firstRow != null) {
+      new KernelBench(arguments).measureFrom(firstRow);
+      return;
+    }
     try {
       KernelBench bench = new KernelBench(arguments);
-      String peer = System.getProperty("sortie.peer");
+      String gpu;
       try (Sorter sorter = Sorter.gpu(0)) {
-        if (peer != null && bench.crossovers) {
-          System.out.println(sorter.description());
-          Crossovers.run();
-        } else if (peer != null) {
-          System.load(peer);
-          System.out.printf("%s, medians of %d%n", sorter.description(), bench.repeats);
-          bench.run();
-        }
+        gpu = sorter.description();
+      }
+      if (bench.crossovers) {
+        System.out.println(gpu);
+        Crossovers.run();
+      } else if (System.getProperty(PEER) != null) {
+        System.out.printf("%s, medians of %d%n", gpu, bench.repeats);
+        System.exit(bench.printTable(arguments) ? 0 : 1);
       }
     } catch (IllegalArgumentException | DeviceException e) {
       System.err.println("Cannot run the kernel benchmark: " + e.getMessage());
@@ -102,30 +125,73 @@ public final class KernelBench {
     }
   }
 
-  private boolean isChosen(String name) {
-    return Arrays.stream(only).anyMatch(name.toLowerCase(Locale.ROOT)::contains);
+  private List<Row> rows() {
+    List<Row> rows = new ArrayList<>();
+    for (int size : sizes) {
+      Contests.ofArrays().forEach((name, make) -> rows.add(new Row(name, size, make)));
+    }
+    Contests.ofSegments().forEach((name, make) -> rows.add(new Row(name, SEGMENTED_SIZE, make)));
+    rows.removeIf(
+        row -> Arrays.stream(only).noneMatch(row.name().toLowerCase(Locale.ROOT)::contains));
+    return rows;
   }
 
-  private void run() {
+  /**
+   * A kernel's fault ruins the GPU for its whole process. So another JVM measures, and after a
+   * failure a new one goes on with the next row. Returns whether no row failed.
+   */
+  private boolean printTable(String[] arguments) throws IOException, InterruptedException {
     System.out.printf(
         "%-38s %5s %10s %10s %9s%n", "Work", "Size", "Sortie ms", "CUB ms", "Speed-up");
-    Arrays.stream(sizes).forEach(size -> run(Contests.ofArrays(), size));
-    run(Contests.ofSegments(), SEGMENTED_SIZE);
+    List<Row> rows = rows();
+    boolean passed = true;
+    for (int next = 0; next < rows.size(); ) {
+      Process measurer = startMeasurer(next, arguments);
+      try (BufferedReader output = measurer.inputReader()) {
+        for (String line = output.readLine(); line != null; line = output.readLine()) {
+          System.out.println(line);
+          if (next < rows.size() && line.startsWith(rows.get(next).label())) {
+            next++;
+          }
+        }
+      }
+      passed &= measurer.waitFor() == 0;
+      if (next < rows.size()) {
+        System.out.println(rows.get(next++).label() + "     failed");
+      }
+    }
+    if (rows.stream().anyMatch(row -> Contests.ofSegments().containsKey(row.name()))) {
+      System.out.println(SEGMENTS_NOTE);
+    }
+    return passed;
   }
 
-  private void run(Map<String, Function<Contests, Contest>> contests, int size) {
-    contests.forEach(
-        (name, make) -> {
-          if (isChosen(name)) {
-            try (Sorter sorter = Sorter.gpu(0)) {
-              warmUp(sorter, make.apply(new Contests(sorter, 1 << WARMING_SIZE)), SMALL_WARM_UPS);
-            }
-            try (Sorter sorter = Sorter.gpu(0)) {
-              int count = Math.min(1 << size, Sorter.MAX_ELEMENTS);
-              measure(name, size, sorter, make.apply(new Contests(sorter, count)));
-            }
-          }
-        });
+  private static Process startMeasurer(int firstRow, String[] arguments) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(System.getProperty("java.home") + "/bin/java");
+    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    command.add("-D" + FIRST_ROW + "=" + firstRow);
+    command.addAll(
+        List.of("-cp", System.getProperty("java.class.path"), KernelBench.class.getName()));
+    command.addAll(List.of(arguments));
+    return new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+  }
+
+  private void measureFrom(int firstRow) {
+    // An open sorter keeps the context alive between those of the rows.
+    Sorter keeper = Sorter.gpu(0);
+    try (keeper) {
+      System.load(System.getProperty(PEER));
+      for (Row row : rows().stream().skip(firstRow).toList()) {
+        try (Sorter sorter = Sorter.gpu(0)) {
+          warmUp(sorter, row.make().apply(new Contests(sorter, 1 << WARMING_SIZE)), SMALL_WARM_UPS);
+        }
+        try (Sorter sorter = Sorter.gpu(0)) {
+          int count = Math.min(1 << row.size(), Sorter.MAX_ELEMENTS);
+          measure(row, sorter, row.make().apply(new Contests(sorter, count)));
+        }
+      }
+    }
   }
 
   private static void warmUp(Sorter sorter, Contest contest, int runs) {
@@ -136,7 +202,7 @@ public final class KernelBench {
     }
   }
 
-  private void measure(String name, int size, Sorter sorter, Contest contest) {
+  private void measure(Row row, Sorter sorter, Contest contest) {
     Runnable ours =
         () -> {
           contest.ours().run();
@@ -149,15 +215,14 @@ public final class KernelBench {
       contest.results().forEach(r -> Cub.fill(r.ours(), r.width(), Cub.Fill.RANDOM, 99, -1));
       ourTimes[i] = millis(ours);
       theirTimes[i] = millis(contest.theirs());
-      contest.results().forEach(result -> verify(name, result));
+      contest.results().forEach(result -> verify(row.name(), result));
     }
     double ourMedian = median(ourTimes);
     double theirMedian = median(theirTimes);
     System.out.printf(
         Locale.ROOT,
-        "%-38s %5s %10.3f %10.3f %8.2fx%n",
-        name,
-        "2^" + size,
+        "%s %10.3f %10.3f %8.2fx%n",
+        row.label(),
         ourMedian,
         theirMedian,
         theirMedian / ourMedian);
