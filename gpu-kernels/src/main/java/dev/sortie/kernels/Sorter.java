@@ -88,6 +88,9 @@ public final class Sorter implements AutoCloseable {
    * Waits for the operations so far, and queues later ones on the caller's stream. The CPU has
    * finished each operation when it returns, and ignores the stream.
    *
+   * <p>The sorter never destroys the stream, and waits on it even to free memory. So it must live
+   * until the sorter is closed, or another call of this method has returned.
+   *
    * @param stream a CUstream or cudaStream_t of the GPU's primary context
    */
   public void useStream(long stream) {

@@ -2,9 +2,8 @@ package dev.sortie.kernels;
 
 import dev.sortie.kernels.internal.cuda.Gpu;
 import dev.sortie.kernels.internal.cuda.LowLimits;
-import java.util.stream.IntStream;
 
-class GpuSorterTest extends SorterContract {
+class GpuSorterTest extends CudaSorterContract {
   @Override
   protected Sorter open() {
     Gpu.assume();
@@ -14,10 +13,5 @@ class GpuSorterTest extends SorterContract {
   @Override
   protected int largestCount() {
     return Gpu.LARGEST_ROWS;
-  }
-
-  @Override
-  protected IntStream edges() {
-    return LowLimits.edges();
   }
 }

@@ -26,8 +26,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 public abstract class SorterContract {
   private static final List<ValueType> TYPES = Numbers.TYPES.keySet().stream().sorted().toList();
 
-  private final Random random = new Random(4);
-  private Sorter sorter;
+  final Random random = new Random(4);
+  Sorter sorter;
 
   /** Opens a sorter for one test, or aborts the test. */
   protected abstract Sorter open();
@@ -249,7 +249,7 @@ public abstract class SorterContract {
   }
 
   @SafeVarargs
-  private <T> T any(T... choices) {
+  final <T> T any(T... choices) {
     return choices[random.nextInt(choices.length)];
   }
 

@@ -18,6 +18,13 @@ public final class LowLimits {
     return new CudaPrimitives(0, INSPECTED_ROWS);
   }
 
+  /** The tile of the radix pass for such rows. A driver must be there. */
+  public static int radixTile(boolean isFloat, int keyWidth, int valueWidth) {
+    try (Device device = new Device(0)) {
+      return device.function(Kernel.radix(isFloat, keyWidth, valueWidth)).tile();
+    }
+  }
+
   /** The size classes, that limit, and the tile of every kernel. A driver must be there. */
   public static IntStream edges() {
     try (Device device = new Device(0)) {
