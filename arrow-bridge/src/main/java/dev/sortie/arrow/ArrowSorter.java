@@ -15,8 +15,9 @@ import org.apache.arrow.vector.VectorSchemaRoot;
  * share one sorter, which keeps its working memory until it is closed.
  *
  * <p>Keys may be of any type that has an order: not maps, unions, intervals of several parts, or
- * encoded columns. All NaNs tie and are largest, the two zeros tie, and strings compare as unsigned
- * bytes. A bad argument throws {@link IllegalArgumentException}.
+ * encoded columns. An extension type sorts as its storage does. All NaNs tie and are largest, the
+ * two zeros tie, and strings compare as unsigned bytes. A bad argument throws {@link
+ * IllegalArgumentException}.
  */
 public final class ArrowSorter implements AutoCloseable {
   /** Larger inputs are sorted in several runs and merged. */
@@ -68,12 +69,14 @@ public final class ArrowSorter implements AutoCloseable {
   }
 
   /**
-   * The rows of all the batches, in order. The batches are not changed.
+   * The rows of all the batches, in order. The batches are not changed. A column with run-end
+   * encoding is refused.
    *
    * @return a new batch, which the caller closes
    */
   public VectorSchemaRoot sort(
       List<VectorSchemaRoot> batches, List<SortKey> keys, BufferAllocator allocator) {
+    batches.forEach(VectorGather::requireMovable);
     try (IntVector order = argsort(batches, keys, allocator)) {
       return VectorGather.rows(batches, order, allocator);
     }

@@ -6,6 +6,7 @@ import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.Decimal256Vector;
 import org.apache.arrow.vector.DecimalVector;
+import org.apache.arrow.vector.ExtensionTypeVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.Float2Vector;
@@ -26,8 +27,8 @@ final class VectorKey {
   }
 
   /** Refuses a vector that has no order. */
-  VectorKey(FieldVector vector) {
-    this.vector = vector;
+  VectorKey(FieldVector column) {
+    vector = storage(column);
     ColumnType plain = plainType(vector);
     type = plain == null ? ColumnType.BYTES : plain;
     if (vector instanceof VariableWidthFieldVector bytes) {
@@ -35,6 +36,13 @@ final class VectorKey {
     } else {
       writer = plain == null ? writer(vector) : null;
     }
+  }
+
+  /** The vector that holds the values: itself, unless it is of an extension type. */
+  static FieldVector storage(FieldVector vector) {
+    return vector instanceof ExtensionTypeVector<?> extension
+        ? storage(extension.getUnderlyingVector())
+        : vector;
   }
 
   ColumnType type() {
@@ -163,7 +171,7 @@ final class VectorKey {
   }
 
   private static Writer memberWriter(FieldVector vector) {
-    Writer value = writer(vector);
+    Writer value = writer(storage(vector));
     return (row, out) -> {
       if (out.member(vector.isNull(row))) {
         value.write(row, out);
