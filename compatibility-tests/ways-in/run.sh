@@ -3,13 +3,13 @@
 #
 # usage: run.sh ENVIRONMENT [CHECK...]
 # ENVIRONMENT is a conda environment, made by:
-#   micromamba create -p ENVIRONMENT -c conda-forge 'pyspark>=4' grpcio grpcio-status zstandard
+#   micromamba create -p ENVIRONMENT -c conda-forge 'pyspark=4.1' grpcio grpcio-status zstandard
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
 PATH=$(cd "${1:?give the folder of a conda environment with pyspark}/bin" && pwd):$PATH
 checks=("${@:2}")
-((${#checks[@]})) || checks=(demo library submit packages shell sql connect standalone)
+((${#checks[@]})) || checks=(demo doctor library submit packages shell extensions connect standalone)
 
 work=$(mktemp -d)
 trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
@@ -19,6 +19,8 @@ export SPARK_LOCAL_IP=127.0.0.1
 readonly clone="$work/a path with spaces" version=0.1.0
 readonly local_spark=(--master 'local[2]' --conf spark.ui.enabled=false)
 readonly plugin=(--conf spark.plugins=dev.sortie.SortiePlugin)
+readonly sql=(spark-sql "${local_spark[@]}" --conf spark.sql.catalogImplementation=in-memory
+  --conf spark.sql.adaptive.enabled=false)
 # What is installed goes to a repository of our own, in front of the user's.
 readonly maven=("$clone/mvnw" -B -ntp "-Dmaven.repo.local=$work/installed"
   "-Dmaven.repo.local.tail=$HOME/.m2/repository")
@@ -30,6 +32,11 @@ expect() {
     echo "FAILED: expected '$1' from: ${*:2}"
     exit 1
   fi
+}
+
+expect_countdown() {
+  grep -Ex '7[0-9]' log | xargs >rows || true
+  expect '^72 71 70$' cat rows
 }
 
 free_port() {
@@ -45,6 +52,10 @@ release() {
 
 check_demo() {
   expect 'results agree' "$clone/bin/sortie" demo --repeats 1
+}
+
+check_doctor() {
+  expect '^CPU sort .* verified' "$clone/bin/sortie" doctor
 }
 
 check_library() {
@@ -71,10 +82,10 @@ check_packages() {
   <resolvers><ibiblio name="test" m2compatible="true" root="file://$work/published"/></resolvers>
 </ivysettings>
 END
-  expect 'SortieSort' spark-sql "${local_spark[@]}" --packages dev.sortie:spark-plugin:$version "${plugin[@]}" \
+  expect 'SortieSort' "${sql[@]}" --packages dev.sortie:spark-plugin:$version "${plugin[@]}" \
     --conf "spark.jars.ivy=$work/ivy" --conf "spark.jars.ivySettings=$work/ivy.xml" \
-    --conf spark.sql.catalogImplementation=in-memory --conf spark.sql.adaptive.enabled=false \
-    -e 'EXPLAIN SELECT id FROM range(9) ORDER BY -id; SELECT id FROM range(9) ORDER BY -id'
+    -e 'EXPLAIN SELECT id FROM range(3) ORDER BY -id; SELECT id FROM range(70, 73) ORDER BY -id'
+  expect_countdown
   expect '^dev.sortie_spark-plugin-[0-9.]*jar$' ls -m ivy/jars
 }
 
@@ -89,14 +100,19 @@ println(Seq("RESULT " + sorted.collect().map(p => s"${p._1}${p._2.text}").mkStri
 END
 }
 
-# With the extension alone, and no plugin.
-check_sql() {
+# With no plugin, beside Iceberg's extension, without which WRITE ORDERED BY does not parse.
+check_extensions() {
   release
-  expect 'SortieSort' spark-sql "${local_spark[@]}" --jars sortie.jar \
-    --conf spark.sql.extensions=dev.sortie.SortieExtensions \
-    --conf spark.sql.catalogImplementation=in-memory --conf spark.sql.adaptive.enabled=false \
-    -e 'EXPLAIN SELECT id FROM range(3) ORDER BY -id; SELECT id + 70 FROM range(3) ORDER BY -id'
-  [[ $(grep -Ex '7[0-9]' log | xargs) == '72 71 70' ]]
+  expect 'BUILD SUCCESS' "${maven[@]}" org.apache.maven.plugins:maven-dependency-plugin:3.9.0:copy \
+    -Dartifact=org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0 -DoutputDirectory=. -Dmdep.stripVersion
+  expect 'SortieSort' "${sql[@]}" --jars sortie.jar,iceberg-spark-runtime-4.1_2.13.jar \
+    --conf spark.sql.extensions=dev.sortie.SortieExtensions,org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions \
+    --conf spark.sql.catalog.ice=org.apache.iceberg.spark.SparkCatalog \
+    --conf spark.sql.catalog.ice.type=hadoop --conf "spark.sql.catalog.ice.warehouse=$work/ice" \
+    -e "CREATE TABLE ice.t (k long) USING iceberg; ALTER TABLE ice.t WRITE LOCALLY ORDERED BY k DESC;
+        EXPLAIN INSERT INTO ice.t SELECT * FROM range(70, 73, 1, 1);
+        INSERT INTO ice.t SELECT * FROM range(70, 73, 1, 1); SELECT * FROM ice.t"
+  expect_countdown
 }
 
 check_connect() {

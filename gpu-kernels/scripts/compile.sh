@@ -48,7 +48,7 @@ cause=
 [[ $setting != off ]] || cause="sortie.cuda is off"
 
 if [[ -n $cause ]]; then
-  rm -f "$resources/kernels.fatbin" "$resources/toolkit-version"
+  rm -f "$resources"/{kernels.fatbin,toolkit-version,architectures}
   if [[ $part == kernels ]]; then
     echo "Building a CPU-only jar, since $cause. It will sort on the CPU, and never on a GPU."
   fi
@@ -61,7 +61,9 @@ elif [[ $part == kernels ]]; then
   mkdir -p "$resources"
   cp -p "$fatbin" "$resources/kernels.fatbin"
   echo "$version" >"$resources/toolkit-version"
-  touch -r "$fatbin" "$resources/toolkit-version"
+  # What follows each "code=" is in the jar: sm_ is machine code, and compute_ is PTX.
+  printf '%s\n' "${targets[@]}" | sed -n 's/.*code=//p' | tr '[],' ' ' | xargs >"$resources/architectures"
+  touch -r "$fatbin" "$resources"/{toolkit-version,architectures}
 elif [[ $part == peer ]]; then
   jdk=${JAVA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")}
   build target/cub/libpeer.so "$(digest src/test/cub/*)" \

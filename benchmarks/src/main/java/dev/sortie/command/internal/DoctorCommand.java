@@ -44,7 +44,7 @@ final class DoctorCommand implements Callable<Integer> {
         "Kernels",
         toolkit.isEmpty()
             ? "none: this is a CPU-only jar"
-            : "CUDA " + toolkit.get() + built("architectures").map(", for "::concat).orElse(""));
+            : "CUDA " + toolkit.get() + ", for " + built("architectures").orElseThrow());
 
     try (SparkSession spark = start()) {
       verify(spark, Side.CPU);

@@ -33,7 +33,7 @@ class DoctorCommandTest {
             "Spark +4\\..*, Scala 2\\.13.*",
             "Driver .+",
             "Cards .+",
-            "Kernels +(none|CUDA \\d+).*",
+            "Kernels +(none: .*|CUDA \\d+, for( (sm|compute)_\\d+)+)",
             "CPU sort  100000 rows, verified",
             noGpu ? "GPU sort  not possible: .+" : "GPU sort  100000 rows, verified",
             noGpu ? "To fix .+ Sortie sorts on the CPU\\." : "To fix +nothing.+"),
