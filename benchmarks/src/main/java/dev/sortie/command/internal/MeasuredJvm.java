@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
 
 /** Runs this command in another JVM, and watches its memory from outside. */
 final class MeasuredJvm {
-  private static final Pattern PEAK_RESIDENT = Pattern.compile("VmHWM:\\s*(\\d+) kB");
+  /** The peak comes first. Sandboxed kernels keep none, and then the polling finds it. */
+  private static final Pattern PEAK_RESIDENT = Pattern.compile("Vm(?:HWM|RSS):\\s*(\\d+) kB");
 
   private MeasuredJvm() {}
 
