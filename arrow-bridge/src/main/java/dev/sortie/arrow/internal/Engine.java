@@ -23,8 +23,8 @@ public final class Engine implements AutoCloseable {
   /** The least that a task can work in. */
   public static final long MIN_TASK_BYTES = SMALL_BUFFER_BYTES + MIN_SLAB_BYTES;
 
-  /** Below this many rows, a GPU call's fixed cost is more than the CPU needs for the work. */
-  private static final int MIN_GPU_ROWS = 16 << 10;
+  /** Below this many rows, the CPU is quicker. {@code bench kernels --crossovers} measures it. */
+  private static final int MIN_GPU_ROWS = 48 << 10;
 
   final int minGpuRows;
   final Backend cpu = new CpuBackend();

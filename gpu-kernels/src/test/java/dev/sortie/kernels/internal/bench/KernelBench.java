@@ -43,7 +43,7 @@ public final class KernelBench {
   /** Many small runs let the JVM compile the launch code, and a few full ones fill the pools. */
   private static final int WARMING_SIZE = 20;
 
-  private static final int SMALL_WARM_UPS = 300;
+  private static final int SMALL_WARM_UPS = 6000;
   private static final int FULL_WARM_UPS = 3;
 
   private String[] only = {""};
