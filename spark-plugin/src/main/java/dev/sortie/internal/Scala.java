@@ -11,8 +11,8 @@ import scala.Tuple2;
 import scala.collection.AbstractIterator;
 import scala.collection.Iterator;
 import scala.collection.JavaConverters;
-import scala.collection.immutable.HashMap;
-import scala.collection.immutable.HashMap$;
+import scala.collection.immutable.ListMap;
+import scala.collection.immutable.ListMap$;
 import scala.collection.immutable.Map;
 import scala.collection.immutable.Seq;
 import scala.reflect.ClassTag;
@@ -79,14 +79,15 @@ public final class Scala {
   }
 
   public static <K, V> Map<K, V> updated(Map<K, V> map, K key, V value) {
-    return Scala.<K, V>withAll(HashMap$.MODULE$.empty(), map).<V>updated(key, value);
+    return Scala.<K, V>withAll(ListMap$.MODULE$.empty(), map).<V>updated(key, value);
   }
 
   public static <K, V> Map<K, V> union(Map<K, V> first, Map<K, V> second) {
-    return withAll(Scala.<K, V>withAll(HashMap$.MODULE$.empty(), first), second);
+    return withAll(Scala.<K, V>withAll(ListMap$.MODULE$.empty(), first), second);
   }
 
-  private static <K, V> HashMap<K, V> withAll(HashMap<K, V> map, Map<K, V> more) {
+  /** A {@code ListMap} keeps its order, which is the order in which the SQL tab lists metrics. */
+  private static <K, V> ListMap<K, V> withAll(ListMap<K, V> map, Map<K, V> more) {
     for (Iterator<Tuple2<K, V>> entries = more.iterator(); entries.hasNext(); ) {
       Tuple2<K, V> entry = entries.next();
       map = map.<V>updated(entry._1(), entry._2());

@@ -13,7 +13,7 @@ enum Metric {
   GPU_RUNS("gpuRuns", "runs on the GPU", Unit.COUNT, s -> s.gpuRuns),
   CPU_RUNS("cpuRuns", "runs on the CPU", Unit.COUNT, s -> s.cpuRuns),
   GPU_FAULTS("gpuFaults", "GPU faults", Unit.COUNT, s -> s.gpuFaults),
-  LOAD_TIME("loadTime", "time to load, with the input's", Unit.TIME, s -> s.loadNanos),
+  LOAD_TIME("loadTime", "time to load (input included)", Unit.TIME, s -> s.loadNanos),
   SORT_TIME("sortTime", "time to sort or partition", Unit.TIME, s -> s.sortNanos),
   MERGE_TIME("mergeTime", "time to merge", Unit.TIME, s -> s.mergeNanos),
   COPY_TIME("copyTime", "time to copy to and from the GPU", Unit.TIME, s -> s.copyNanos),
