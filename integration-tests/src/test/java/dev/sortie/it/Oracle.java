@@ -61,14 +61,18 @@ record Oracle(SparkSession spark) {
   }
 
   Answer assertAgree(Answer expected, Answer actual, String... operators) {
-    assertEquals(List.of(), Plans.sortieNodes(expected.plan()), "Sortie ran while turned off");
-    assertIterableEquals(expected.rows(), actual.rows(), () -> actual.plan().toString());
+    assertSameRows(expected, actual);
     assertPlan(expected.plan(), actual.plan());
     for (String operator : operators) {
       assertFalse(
           actual.nodes(operator).isEmpty(), () -> "no " + operator + " in " + actual.plan());
     }
     return actual;
+  }
+
+  static void assertSameRows(Answer expected, Answer actual) {
+    assertEquals(List.of(), Plans.sortieNodes(expected.plan()), "Sortie ran while turned off");
+    assertIterableEquals(expected.rows(), actual.rows(), () -> actual.plan().toString());
   }
 
   /** Sortie took every sort, and planned no more sorts or exchanges than stock Spark. */

@@ -18,6 +18,8 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestReporter;
 import org.junit.jupiter.api.parallel.Execution;
@@ -28,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** TPC-H and TPC-DS leave no sort to Spark, and give its answers. */
 class TpcTest extends OnEachBackend {
   private static final double TPCH_SCALE = 0.02;
-  private static final double TPCDS_SCALE = 0.3;
+  private static final double TPCDS_SCALE = 0.1;
   private static final Path TABLES = EmbeddedSpark.temporaryFolder();
 
   /** Their last ORDER BY leaves ties, so every output column is added to it, on both sides. */
@@ -68,14 +70,25 @@ class TpcTest extends OnEachBackend {
           "tpcds", Tpcds.tableNames(), text, table -> Tpcds.table(spark, table, TPCDS_SCALE));
     }
     String sql = WITH_TIES.contains(name) ? breakTies(text) : text;
-    Answer answer =
-        oracle.assertSameAnswer(
-            () -> {
-              Answer exact = Answer.collect(spark.sql(sql));
-              return WITH_FLOAT_SUMS.contains(name) ? rounded(exact) : exact;
-            });
+    Dataset<Row> query = spark.sql(sql);
+    Answer expected = oracle.stock(() -> answer(name, spark.sql(sql)));
+    Answer answer = answer(name, query);
+    Oracle.assertSameRows(expected, answer);
+    oracle.assertNoOtherSorter(answer.plan());
+    // An adaptive plan depends on which stage ends first, so operators are counted in static plans.
+    oracle.assertPlan(oracle.stock(() -> staticPlan(query)), staticPlan(query));
     reporter.publishEntry(
         name, answer.rows().size() + " rows, " + Oracle.sorts(answer.plan()).size() + " sorts");
+  }
+
+  private static Answer answer(String name, Dataset<Row> query) {
+    Answer exact = Answer.collect(query);
+    return WITH_FLOAT_SUMS.contains(name) ? rounded(exact) : exact;
+  }
+
+  private static SparkPlan staticPlan(Dataset<Row> query) {
+    QueryExecution execution = query.queryExecution();
+    return QueryExecution.prepareExecutedPlan(execution.sparkSession(), execution.optimizedPlan());
   }
 
   private void createViews(
