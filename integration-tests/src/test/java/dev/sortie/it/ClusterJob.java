@@ -11,6 +11,7 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.ExecutorAllocationClient;
@@ -25,6 +26,7 @@ import org.apache.spark.network.util.MapConfigProvider;
 import org.apache.spark.network.util.TransportConf;
 import org.apache.spark.scheduler.ExecutorDecommissionInfo;
 import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -51,7 +53,7 @@ public final class ClusterJob extends SparkListener {
     DECOMMISSIONING
   }
 
-  private final AtomicInteger tasks = new AtomicInteger();
+  private final List<String> mapTaskExecutors = new CopyOnWriteArrayList<>();
   private final AtomicInteger speculativeTasks = new AtomicInteger();
   private final SparkSession spark;
   private final Oracle oracle;
@@ -89,7 +91,8 @@ public final class ClusterJob extends SparkListener {
               .set("spark.dynamicAllocation.shuffleTracking.enabled", "false");
       case DECOMMISSIONING ->
           conf.set("spark.decommission.enabled", "true")
-              .set("spark.storage.decommission.enabled", "true");
+              .set("spark.storage.decommission.enabled", "true")
+              .set("spark.storage.decommission.replicationReattemptInterval", "1s");
       default -> {}
     }
     try (SparkSession spark = SparkSession.builder().config(conf).getOrCreate()) {
@@ -111,8 +114,14 @@ public final class ClusterJob extends SparkListener {
 
   @Override
   public void onTaskStart(SparkListenerTaskStart start) {
-    tasks.incrementAndGet();
     speculativeTasks.addAndGet(start.taskInfo().speculative() ? 1 : 0);
+  }
+
+  @Override
+  public void onTaskEnd(SparkListenerTaskEnd end) {
+    if (end.taskType().equals("ShuffleMapTask")) {
+      mapTaskExecutors.add(end.taskInfo().executorId());
+    }
   }
 
   private void check(Dataset<Row> sorted) {
@@ -140,27 +149,35 @@ public final class ClusterJob extends SparkListener {
     assertTrue(speculativeTasks.get() >= 2);
   }
 
-  /** The map output outlives the executors that wrote it, so no map task runs again. */
+  /**
+   * The map output outlives the executors that wrote it, so no map task runs again. A reduce task
+   * may, since executors remember where a block was before it migrated.
+   */
   private void retireExecutors(Scenario scenario) throws InterruptedException, TimeoutException {
     Dataset<Row> sorted = input.orderBy("k");
-    check(sorted);
+    List<String> writers = executorsOfMapTasksIn(sorted);
+    assertEquals(PARTITIONS, writers.size());
     ExecutorAllocationClient cluster =
         (ExecutorAllocationClient) spark.sparkContext().schedulerBackend();
     List<String> retiring = CollectionConverters.asJava(cluster.getExecutorIds());
     if (scenario == Scenario.DECOMMISSIONING) {
       assertEquals(2, retiring.size());
-      retiring = retiring.subList(0, 1);
+      retiring = writers.subList(0, 1);
       cluster.decommissionExecutor(
           retiring.get(0), new ExecutorDecommissionInfo("retired", Option.empty()), false, false);
     }
     while (cluster.getExecutorIds().exists(retiring::contains)) {
       Thread.sleep(100);
     }
+    assertEquals(List.of(), executorsOfMapTasksIn(sorted));
+  }
+
+  private List<String> executorsOfMapTasksIn(Dataset<Row> sorted) throws TimeoutException {
     spark.sparkContext().listenerBus().waitUntilEmpty();
-    tasks.set(0);
+    mapTaskExecutors.clear();
     check(sorted);
     spark.sparkContext().listenerBus().waitUntilEmpty();
-    assertEquals(PARTITIONS, tasks.get());
+    return List.copyOf(mapTaskExecutors);
   }
 
   private interface Mishap extends Serializable {

@@ -1,6 +1,5 @@
 package dev.sortie.it;
 
-import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -15,7 +14,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.QueryExecution;
@@ -33,11 +31,8 @@ class TpcTest extends OnEachBackend {
   private static final double TPCDS_SCALE = 0.1;
   private static final Path TABLES = EmbeddedSpark.temporaryFolder();
 
-  /** Their last ORDER BY leaves ties, so every output column is added to it, on both sides. */
-  private static final Set<String> WITH_TIES = Set.of();
-
   /** They sum floats in an order that Spark does not fix, so these are compared to ten digits. */
-  private static final Set<String> WITH_FLOAT_SUMS = Set.of();
+  private static final Set<String> WITH_FLOAT_SUMS = Set.of("tpcds/q17", "tpcds/q39a", "tpcds/q39b");
 
   private static final Pattern FLOAT = Pattern.compile("\\d+\\.\\d{10,}");
 
@@ -61,15 +56,16 @@ class TpcTest extends OnEachBackend {
   void everyQuery(String name, TestReporter reporter) throws IOException {
     // The tables are small. With this threshold, joins are planned as they would be on large ones.
     set("spark.sql.autoBroadcastJoinThreshold", "32k");
-    String text = SparkTestsJar.read(name + ".sql");
+    // At this scale, query 90 divides by a count of no rows.
+    set("spark.sql.ansi.enabled", !name.equals("tpcds/q90"));
+    String sql = SparkTestsJar.read(name + ".sql");
     if (name.startsWith("tpch")) {
       List<String> tables = TpchTable.getTables().stream().map(TpchTable::getTableName).toList();
-      createViews("tpch", tables, text, table -> Tpch.table(spark, table, TPCH_SCALE, 2));
+      createViews("tpch", tables, sql, table -> Tpch.table(spark, table, TPCH_SCALE, 2));
     } else {
       createViews(
-          "tpcds", Tpcds.tableNames(), text, table -> Tpcds.table(spark, table, TPCDS_SCALE));
+          "tpcds", Tpcds.tableNames(), sql, table -> Tpcds.table(spark, table, TPCDS_SCALE));
     }
-    String sql = WITH_TIES.contains(name) ? breakTies(text) : text;
     Dataset<Row> query = spark.sql(sql);
     Answer expected = oracle.stock(() -> answer(name, spark.sql(sql)));
     Answer answer = answer(name, query);
@@ -104,14 +100,6 @@ class TpcTest extends OnEachBackend {
         spark.read().parquet(path.toString()).createOrReplaceTempView(table);
       }
     }
-  }
-
-  private String breakTies(String sql) {
-    String ordinals =
-        IntStream.rangeClosed(1, spark.sql(sql).columns().length)
-            .mapToObj(ordinal -> ", " + ordinal)
-            .collect(joining());
-    return sql.replaceFirst("(?i)(\\s+LIMIT\\s+\\d+)?\\s*$", ordinals + "$1");
   }
 
   private static Answer rounded(Answer answer) {
