@@ -32,7 +32,8 @@ class TpcTest extends OnEachBackend {
   private static final Path TABLES = EmbeddedSpark.temporaryFolder();
 
   /** They sum floats in an order that Spark does not fix, so these are compared to ten digits. */
-  private static final Set<String> WITH_FLOAT_SUMS = Set.of("tpcds/q17", "tpcds/q39a", "tpcds/q39b");
+  private static final Set<String> WITH_FLOAT_SUMS =
+      Set.of("tpcds/q17", "tpcds/q39a", "tpcds/q39b");
 
   private static final Pattern FLOAT = Pattern.compile("\\d+\\.\\d{10,}");
 
