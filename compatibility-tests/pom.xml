@@ -101,6 +101,7 @@
             </goals>
             <configuration>
               <groups>altered-spark</groups>
+              <reuseForks>false</reuseForks>
               <reportNameSuffix>altered-spark</reportNameSuffix>
               <additionalClasspathDependencies>
                 <dependency>

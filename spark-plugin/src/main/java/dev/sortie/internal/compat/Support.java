@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.RootAllocator;
 import org.apache.spark.package$;
 import scala.util.Properties;
 
@@ -37,24 +38,46 @@ public enum Support {
     static final Map<Support, String> REFUSALS = run();
 
     private static Map<Support, String> run() {
-      Map<Support, String> refusals = new EnumMap<>(Support.class);
       Support part = SORT;
       try {
         Linkage linkage = new Linkage();
         linkage.require(SORT.classes, EXCHANGE.classes);
         Collations.require();
+        Optional<String> noMemory = whyArrowCannotAllocate();
+        if (noMemory.isPresent()) {
+          return refuseFrom(SORT, noMemory.get());
+        }
         part = EXCHANGE;
         linkage.require(EXCHANGE.classes, List.of());
         Shuffles.require();
         part = RDD;
         linkage.require(RDD.classes, List.of());
+        return Map.of();
       } catch (IOException | ReflectiveOperationException | LinkageError | RuntimeException e) {
-        String why = misfit(e);
-        // Each part builds on those before it.
-        Stream.of(values()).skip(part.compareTo(SORT)).forEach(lost -> refusals.put(lost, why));
-        Log.LOGGER.warn("{}: {}", consequence(part), why);
+        return refuseFrom(part, misfit(e));
       }
+    }
+
+    /** Each part builds on those before it. */
+    private static Map<Support, String> refuseFrom(Support part, String why) {
+      Map<Support, String> refusals = new EnumMap<>(Support.class);
+      Stream.of(values()).skip(part.compareTo(SORT)).forEach(lost -> refusals.put(lost, why));
+      Log.LOGGER.warn("{}: {}", consequence(part), why);
       return refusals;
+    }
+
+    /** Spark runs without Arrow, so one that a program embeds may lack the options for it. */
+    private static Optional<String> whyArrowCannotAllocate() {
+      try {
+        new RootAllocator().close();
+        return Optional.empty();
+      } catch (LinkageError | RuntimeException e) {
+        return Optional.of(
+            "Arrow cannot allocate memory in this JVM ("
+                + e
+                + "). Give Java the options that spark-submit does, which from Java 25 include"
+                + " --sun-misc-unsafe-memory-access=allow, and do not set io.netty.noUnsafe.");
+      }
     }
 
     private static String consequence(Support firstLost) {
