@@ -124,7 +124,9 @@ class DifferentialTest extends OnEachBackend {
     if (source < 2 && new ParquetFileFormat().supportDataType(schema)) {
       set("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS");
       set("spark.sql.parquet.columnarReaderBatchSize", batchRows);
-      set("spark.sql.columnVector.offheap.enabled", source == 0);
+      // Spark's own reader fails an assertion on nested arrays of void in off-heap vectors.
+      boolean hasVoid = schema.catalogString().contains("void");
+      set("spark.sql.columnVector.offheap.enabled", source == 0 && !hasVoid);
       String path = folder.resolve("table").toString();
       MemoryTable.of(spark, schema, partitions, MemoryTable.AS_ROWS).write().parquet(path);
       return spark.read().schema(schema).parquet(path);
