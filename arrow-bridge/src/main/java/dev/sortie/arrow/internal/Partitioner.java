@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Turns batches into tagged blocks, each for one partition, keeping the order within each. */
-public final class Partitioner implements AutoCloseable {
+public final class Partitioner implements Workspace.Tenant, AutoCloseable {
   /** Runs grow with the partitions until blocks are this large; beyond that they miss the cache. */
   private static final long WANTED_BLOCK_BYTES = 64 << 10;
 
@@ -23,8 +23,17 @@ public final class Partitioner implements AutoCloseable {
   private final @Nullable Grouping grouping;
   private final PendingRows pending;
   private final BlockDecoder boundsMemory;
-  private final Deque<StoredBlock> ready = new ArrayDeque<>();
+  private final Deque<StoredBlock> movedOut = new ArrayDeque<>();
+
+  /**
+   * Encoded only when asked for, so that a block dies young, and is still in the cache when sent.
+   */
+  private final Deque<Slice> slices = new ArrayDeque<>();
+
   private int sequence;
+
+  /** The rows of one block. */
+  private record Slice(int partition, BatchView rows) {}
 
   /** Sees the rows of each block as it is made. */
   public interface Observer {
@@ -88,7 +97,8 @@ public final class Partitioner implements AutoCloseable {
   public void add(BatchView batch) {
     synchronized (operation.workspace()) {
       if (grouping == null) {
-        send(0, batch);
+        cut(0, batch);
+        vacate();
         return;
       }
       while (batch.rows() > 0) {
@@ -115,33 +125,52 @@ public final class Partitioner implements AutoCloseable {
         pending.process(
             (session, run, scratch) -> ends[0] = by.partitionEnds(session, run, scratch));
     for (int partition = 0, from = 0; partition < ends[0].length; from = ends[0][partition++]) {
-      send(partition, new BatchView(table, from, ends[0][partition]));
+      cut(partition, new BatchView(table, from, ends[0][partition]));
     }
+    operation.workspace().stay(this);
   }
 
-  private void send(int partition, BatchView rows) {
+  private void cut(int partition, BatchView rows) {
     while (rows.rows() > 0) {
       BatchView head =
           rows.head(Math.min(BlockFormat.MAX_ROWS, operation.maxRunRows()), BlockFormat.MAX_BYTES);
-      observer.sent(partition, head);
-      byte[] block = shipped.encode(head, new Tag(source, partition, sequence++));
-      ready.add(operation.store().put(block, shipped));
+      slices.add(new Slice(partition, head));
       rows = rows.after(head);
     }
   }
 
-  public boolean hasBlock() {
-    return !ready.isEmpty();
+  private byte[] encode(Slice slice) {
+    observer.sent(slice.partition, slice.rows);
+    return shipped.encode(slice.rows, new Tag(source, slice.partition, sequence++));
   }
 
-  /** The oldest finished block. Its tag names its partition. */
+  @Override
+  public void vacate() {
+    while (!slices.isEmpty()) {
+      movedOut.add(operation.store().put(encode(slices.remove()), shipped));
+    }
+  }
+
+  public boolean hasBlock() {
+    synchronized (operation.workspace()) {
+      return !movedOut.isEmpty() || !slices.isEmpty();
+    }
+  }
+
+  /** The next block. Its tag names its partition. */
   public byte[] nextBlock() {
-    return operation.store().take(ready.remove());
+    synchronized (operation.workspace()) {
+      return movedOut.isEmpty()
+          ? encode(slices.remove())
+          : operation.store().take(movedOut.remove());
+    }
   }
 
   @Override
   public void close() {
     synchronized (operation.workspace()) {
+      slices.clear();
+      operation.workspace().leave(this);
       boundsMemory.close();
     }
   }
