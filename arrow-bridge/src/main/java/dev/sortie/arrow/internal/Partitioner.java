@@ -7,6 +7,7 @@ import dev.sortie.kernels.internal.Table;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Turns batches into tagged blocks, each for one partition, keeping the order within each. */
@@ -29,6 +30,9 @@ public final class Partitioner implements Workspace.Tenant, AutoCloseable {
    * Encoded only when asked for, so that a block dies young, and is still in the cache when sent.
    */
   private final Deque<Slice> slices = new ArrayDeque<>();
+
+  /** Blocks in either queue. A reader of rows asks for every row, so it takes no lock. */
+  private final AtomicInteger waiting = new AtomicInteger();
 
   private int sequence;
 
@@ -135,6 +139,7 @@ public final class Partitioner implements Workspace.Tenant, AutoCloseable {
       BatchView head =
           rows.head(Math.min(BlockFormat.MAX_ROWS, operation.maxRunRows()), BlockFormat.MAX_BYTES);
       slices.add(new Slice(partition, head));
+      waiting.incrementAndGet();
       rows = rows.after(head);
     }
   }
@@ -152,14 +157,13 @@ public final class Partitioner implements Workspace.Tenant, AutoCloseable {
   }
 
   public boolean hasBlock() {
-    synchronized (operation.workspace()) {
-      return !movedOut.isEmpty() || !slices.isEmpty();
-    }
+    return waiting.get() > 0;
   }
 
   /** The next block. Its tag names its partition. */
   public byte[] nextBlock() {
     synchronized (operation.workspace()) {
+      waiting.decrementAndGet();
       return movedOut.isEmpty()
           ? encode(slices.remove())
           : operation.store().take(movedOut.remove());

@@ -83,7 +83,9 @@ final class MapOutput extends AbstractIterator<Product2<Object, InternalRow>> {
   @Override
   public Product2<Object, InternalRow> next() {
     boolean isMark = hasNext() && !partitioner.hasBlock();
+    long start = System.nanoTime();
     byte[] block = isMark ? nextEndMark() : partitioner.nextBlock();
+    statistics().loadNanos += System.nanoTime() - start;
     int partition = BlockFormat.tag(block).partition();
     open.set(partition, !isMark);
     return new Tuple2<>(partition, BlockSerializer.wrap(block));
