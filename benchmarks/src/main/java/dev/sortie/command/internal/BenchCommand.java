@@ -89,7 +89,7 @@ final class BenchCommand implements Callable<Integer> {
   @Option(
       names = "--tera-output",
       paramLabel = "DIR",
-      description = "A new folder in which to keep the first side's verified terasort output.")
+      description = "A new folder in which to keep Sortie's verified terasort output.")
   @Nullable String teraOutput;
 
   @Option(
@@ -185,6 +185,12 @@ final class BenchCommand implements Callable<Integer> {
     List<Result> results =
         timings.keySet().stream().map(side -> Result.of(race.name(), side, timings)).toList();
     System.out.print(ResultTable.full(results));
+    for (Result result : results) {
+      if (OperatorMetrics.total(result.operators(), "spillSize") > 0) {
+        System.out.printf(
+            "  %s spilled to disk; to compare sorts in memory, raise the heap%n", result.side());
+      }
+    }
     if (metrics) {
       for (Result result : results) {
         for (OperatorMetrics each : result.operators()) {
@@ -214,7 +220,7 @@ final class BenchCommand implements Callable<Integer> {
     String command =
         String.format(
             Locale.ROOT,
-            "bin/sortie bench -w %s -s %s --rows %d --scale %s --repeats %d %s%s%s",
+            "bin/sortie bench -w %s -s %s --rows %d --scale %s --repeats %d %s%s%s%s",
             StringUtils.join(workloads, ','),
             StringUtils.join(running.stream().map(Side::label).toList(), ','),
             inputs.rows(),
@@ -222,7 +228,8 @@ final class BenchCommand implements Callable<Integer> {
             repeats,
             freshJvms ? "--fresh-jvm" : "--warmups " + warmups,
             queries == null ? "" : " --queries " + StringUtils.join(queries, ','),
-            teraInput == null ? "" : " --tera-input " + teraInput);
+            teraInput == null ? "" : " --tera-input " + teraInput,
+            sparkOptions.flags());
     Map<Library, Boolean> used =
         Map.of(
             Library.ICEBERG, workloads.contains(Workload.ICEBERG),
@@ -255,9 +262,12 @@ final class BenchCommand implements Callable<Integer> {
     if ((teraInput != null || teraOutput != null) && !workloads.contains(Workload.TERASORT)) {
       throw new Failure("--tera-input and --tera-output need '--workloads terasort'");
     }
-    if (teraOutput != null && (unverified || freshJvms || List.of(Side.FLOOR).equals(sides))) {
+    if (teraOutput != null
+        && (unverified
+            || freshJvms
+            || (sides != null && sides.stream().noneMatch(Side::isSortie)))) {
       throw new Failure(
-          "--tera-output keeps a verified run, so it cannot go with --no-verify, --fresh-jvm or the floor alone");
+          "--tera-output keeps a verified run of Sortie's, so it needs such a side, and cannot go with --no-verify or --fresh-jvm");
     }
     checkWritable("--json", json);
   }

@@ -46,7 +46,10 @@ final class Chart {
   private void panel(Report report) {
     Environment host = report.environment();
     baseline += 22;
-    text(12, "font-size=\"15\" font-weight=\"bold\"", host.cores() + " cores, " + host.backend());
+    text(
+        12,
+        "font-size=\"15\" font-weight=\"bold\"",
+        host.taskSlots() + " cores, " + host.backend());
     baseline += 18;
     text(
         12,

@@ -7,6 +7,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -51,6 +52,17 @@ record Environment(
         spark.sparkContext().master(),
         spark.sparkContext().defaultParallelism(),
         settings);
+  }
+
+  /** The cores that did the work, and the heap of this JVM. */
+  String size() {
+    return String.format(
+        Locale.ROOT,
+        master.matches("local(\\[.*)?")
+            ? "%d cores, %.1f GiB heap"
+            : "%d task slots, %.1f GiB driver heap",
+        taskSlots,
+        heapBytes / (double) (1 << 30));
   }
 
   /** What an executor says of its back end. */

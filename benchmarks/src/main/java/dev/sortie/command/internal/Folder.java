@@ -30,6 +30,15 @@ record Folder(Path path, Configuration hadoop) {
     }
   }
 
+  /** Makes an empty file at this path. */
+  void touch() {
+    try {
+      path.getFileSystem(hadoop).create(path).close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   void delete() {
     try {
       path.getFileSystem(hadoop).delete(path, true);

@@ -17,6 +17,7 @@ final class GeneratedData {
   static final int RECORD_BYTES = 96;
   static final String PARQUET = "parquet";
 
+  private static final String COMPLETE = "_SUCCESS";
   private static final int LONGS_PER_WIDE_ROW = 100;
 
   private final SparkSession spark;
@@ -116,6 +117,8 @@ final class GeneratedData {
     if (!isComplete(folder)) {
       System.err.println("Generating " + folder);
       writer.get().mode(SaveMode.Overwrite).format(format).save(folder.toString());
+      // Clusters may turn off the committer's own marker.
+      folder.child(COMPLETE).touch();
     }
     return UserFile.reader(spark).format(format).load(folder.toString());
   }
@@ -132,6 +135,6 @@ final class GeneratedData {
   }
 
   private static boolean isComplete(Folder folder) {
-    return folder.child("_SUCCESS").exists();
+    return folder.child(COMPLETE).exists();
   }
 }

@@ -2,8 +2,10 @@ package dev.sortie.command.internal;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** A side that takes its turns in this JVM's Spark session. */
 record InSession(SparkSession spark, Job job, Side side) implements Contestant {
@@ -24,7 +26,8 @@ record InSession(SparkSession spark, Job job, Side side) implements Contestant {
   public Lap run() {
     job.reset();
     side.select(spark);
-    // No side pays for another's garbage. A collection also makes Spark drop old shuffle files.
+    // No side pays for another's files or garbage.
+    dropShuffles();
     System.gc();
     List<Lap> timed = new ArrayList<>();
     Runnable query = side == Side.FLOOR ? job::runFloor : job::run;
@@ -39,5 +42,13 @@ record InSession(SparkSession spark, Job job, Side side) implements Contestant {
         lap.seconds(),
         spark.sparkContext().isLocal() ? lap.cpuSeconds() : 0,
         OperatorMetrics.ofSortsAndExchanges(plans));
+  }
+
+  /** Left to itself, Spark would delete them during the next run. */
+  private void dropShuffles() {
+    var tracker = (MapOutputTrackerMaster) spark.sparkContext().env().mapOutputTracker();
+    for (Object id : List.copyOf(CollectionConverters.asJava(tracker.shuffleStatuses()).keySet())) {
+      spark.sparkContext().cleaner().get().doCleanupShuffle((Integer) id, true);
+    }
   }
 }

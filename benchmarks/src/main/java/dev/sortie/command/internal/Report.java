@@ -47,10 +47,9 @@ record Report(Environment environment, Method method, List<Result> results) {
     return List.of(
         String.format(
             Locale.ROOT,
-            "%s, %d cores, %.1f GiB heap; Java %s; Spark %s on %s",
+            "%s, %s; Java %s; Spark %s on %s",
             environment.processor(),
-            environment.cores(),
-            environment.heapBytes() / (double) (1 << 30),
+            environment.size(),
             environment.javaVersion(),
             environment.sparkVersion(),
             environment.master()),

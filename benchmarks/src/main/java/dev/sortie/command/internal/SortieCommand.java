@@ -25,7 +25,9 @@ public final class SortieCommand {
       description = "Show this help.")
   boolean help;
 
-  /** Returns the exit status: 0, 1 when the work failed, or 2 when the arguments are wrong. */
+  /**
+   * Returns the exit status: 0, 2 when the arguments cannot be parsed, or 1 for any other error.
+   */
   public static int execute(String... args) {
     return new CommandLine(new SortieCommand())
         .setCaseInsensitiveEnumValuesAllowed(true)

@@ -6,8 +6,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** The flags that shape the Spark session, and the session that they give. */
 final class SparkOptions {
@@ -39,6 +41,16 @@ final class SparkOptions {
 
   @Option(names = "--verbose", description = "Show Spark's log, and stack traces.")
   boolean verbose;
+
+  /** The flags that bear on a measurement, for the command that repeats it. */
+  String flags() {
+    StringBuilder flags = new StringBuilder(heap == null ? "" : " --heap " + heap);
+    Utils.redact(new SparkConf(), CollectionConverters.asScala(settings).toSeq())
+        .foreach(
+            setting ->
+                flags.append(" --conf ").append(setting._1()).append('=').append(setting._2()));
+    return flags.toString();
+  }
 
   SparkSession start(String name) {
     return SparkSession.builder().config(conf(name)).getOrCreate();

@@ -15,7 +15,7 @@ final class WriteJob implements Job {
   private @Nullable Folder kept;
 
   /**
-   * @param kept where the first verified run leaves its output, if anywhere
+   * @param kept where Sortie's first verified run leaves its output, if anywhere
    */
   WriteJob(
       Dataset<Row> input,
@@ -48,8 +48,16 @@ final class WriteJob implements Job {
 
   @Override
   public void verify(Side side) {
-    Folder output = kept == null ? scratch : kept;
-    kept = null;
+    Folder output = scratch;
+    if (kept != null && side.isSortie()) {
+      System.err.println("Keeping the output of " + side.title + " in " + kept);
+      output = kept;
+      kept = null;
+    }
+    verify(side, output);
+  }
+
+  private void verify(Side side, Folder output) {
     side.checkRan(PlanRecorder.record(input.sparkSession(), () -> sortInto(output)), true);
     sort.checkFiles(format, List.of(output.toString()), side);
   }

@@ -111,6 +111,7 @@ class BenchCommandTest {
           -w=longs --queries=1                     | --workloads tpch
           -w=longs --tera-input=x                  | --workloads terasort
           -w=terasort --tera-output=x --no-verify  | keeps a verified run
+          -w=terasort --tera-output=x -s=stock     | needs such a side
           -w=tpch -s=floor,duckdb                  | none of these sides can run tpch
           -w=iceberg --fresh-jvm                   | --fresh-jvm cannot go with
           report no-such.json                      | there is no file no-such.json
