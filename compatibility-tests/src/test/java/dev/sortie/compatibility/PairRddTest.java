@@ -8,10 +8,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sortie.Sortie;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -120,8 +123,30 @@ class PairRddTest {
         Sortie.sortByKey(nulls, Long.class).map(Tuple2::toString).collect());
   }
 
+  private record Value(int index, List<String> names, Object more) {
+    static Value of(int index) {
+      Object inner =
+          new Value(-index, Collections.unmodifiableList(Arrays.asList("c", null)), null);
+      return new Value(
+          index, List.of("a", "b" + index), Arrays.asList(inner, inner, Map.of(1, Set.of(2))));
+    }
+  }
+
+  @Test
+  void valuesMayBeRecordsAndUnmodifiableCollections() {
+    var values = pairs(List.of(2L, 1L)).mapValues(position -> Value.of(position.index));
+    assertEquals(
+        List.of(Value.of(1).toString(), Value.of(0).toString()),
+        Sortie.sortByKey(values, Long.class).map(pair -> pair._2().toString()).collect());
+  }
+
   @Test
   void badArgumentsAreNamed() {
+    assertFails(
+        "equal arrays hash differently",
+        () ->
+            Sortie.repartitionAndSortWithinPartitions(
+                pairs(List.of(new byte[1])), byte[].class, new HashPartitioner(2)));
     assertFails(
         "not java.lang.Character", () -> Sortie.sortByKey(pairs(List.of('a')), Character.class));
     assertFails(

@@ -2,12 +2,16 @@ package dev.sortie.it;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sparks that are set up in other ways. */
 class SettingsTest extends OnEachBackend {
@@ -32,6 +36,18 @@ class SettingsTest extends OnEachBackend {
       oracle.assertSame(QUERY, Oracle.SORT, Oracle.EXCHANGE);
       assertEquals(1, log.lines("Sortie back end: ").size());
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"enabled", "backend", "onFallback", "maxRunRows"})
+  void aBadValueFailsTheNextSortAndCanBeReset(String name) {
+    String key = "spark.sortie." + name;
+    spark.sql("SET " + key + "=off").collectAsList();
+    String message =
+        assertThrows(Exception.class, () -> spark.sql(QUERY).collectAsList()).getMessage();
+    assertTrue(message.contains(key), message);
+    spark.sql("RESET " + key).collectAsList();
+    oracle.assertSame(QUERY, Oracle.SORT, Oracle.EXCHANGE);
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.sortie.internal;
 
 import dev.sortie.arrow.internal.BackendChoice;
+import dev.sortie.arrow.internal.Engine;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -47,14 +48,8 @@ public record Setting<T>(String key, String accepts, Function<String, T> parser)
       choice("onFallback", Fallback.class, value -> value);
   public static final Setting<Long> MAX_RUN_ROWS =
       number("maxRunRows", "a whole number from 1 up", Long::valueOf, rows -> rows > 0);
-  public static final Setting<Long> HOST_MEMORY =
-      number("memory.host", "a size such as 512m or 2g", JavaUtils::byteStringAsBytes, n -> n > 0);
-  public static final Setting<Long> DEVICE_MEMORY =
-      number(
-          "memory.device",
-          "a size from " + (MIN_DEVICE_BYTES >> 20) + "m up, such as 512m or 2g",
-          JavaUtils::byteStringAsBytes,
-          bytes -> bytes >= MIN_DEVICE_BYTES);
+  public static final Setting<Long> HOST_MEMORY = size("memory.host", Engine.MIN_TASK_BYTES);
+  public static final Setting<Long> DEVICE_MEMORY = size("memory.device", MIN_DEVICE_BYTES);
 
   public static final List<Setting<?>> ALL =
       List.of(ENABLED, BACKEND, ON_FALLBACK, MAX_RUN_ROWS, HOST_MEMORY, DEVICE_MEMORY);
@@ -69,6 +64,14 @@ public record Setting<T>(String key, String accepts, Function<String, T> parser)
         PREFIX + name,
         accepts,
         text -> meaning.apply(Enum.valueOf(choices, text.toUpperCase(Locale.ROOT))));
+  }
+
+  private static Setting<Long> size(String name, long least) {
+    return number(
+        name,
+        "a size from " + (least >> 20) + "m up, such as 512m or 2g",
+        JavaUtils::byteStringAsBytes,
+        bytes -> bytes >= least);
   }
 
   private static Setting<Long> number(

@@ -37,7 +37,8 @@ class SettingTest {
         "onFallback|''|one of log, fail",
         "maxRunRows|0|a whole number from 1 up",
         "maxRunRows|1,000|a whole number from 1 up",
-        "memory.host|1.5g|a size such as 512m or 2g",
+        "memory.host|1.5g|a size from 3m up, such as 512m or 2g",
+        "memory.host|512|a size from 3m up, such as 512m or 2g",
         "memory.device|512|a size from 16m up, such as 512m or 2g"
       })
   void aBadValueNamesTheSettingAndWhatItAccepts(String name, String text, String accepts) {

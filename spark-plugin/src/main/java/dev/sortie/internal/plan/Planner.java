@@ -64,9 +64,21 @@ public final class Planner extends ColumnarRule {
 
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        return Setting.ENABLED.in(SQLConf.get()).orElse(true) ? rewrite.apply(plan) : plan;
+        // A bad value must not fail the statement that corrects it.
+        return sorts(plan) && Setting.ENABLED.in(SQLConf.get()).orElse(true)
+            ? rewrite.apply(plan)
+            : plan;
       }
     };
+  }
+
+  private static boolean sorts(SparkPlan plan) {
+    return plan instanceof SortExec
+        || plan instanceof TakeOrderedAndProjectExec
+        || plan instanceof StandIn
+        || (plan instanceof ShuffleExchangeExec
+            && plan.outputPartitioning() instanceof RangePartitioning)
+        || Scala.list(plan.children()).stream().anyMatch(Planner::sorts);
   }
 
   private SparkPlan replaceExchanges(SparkPlan plan, boolean feedsSort) {
@@ -97,6 +109,7 @@ public final class Planner extends ColumnarRule {
       return node;
     }
     Setting.warnOfUnknown(Scala.keys(SQLConf.get().getAllConfs()));
+    Setting.ALL.forEach(setting -> setting.in(SQLConf.get()));
     Optional<String> refusal = refusal(node);
     if (refusal.isPresent()) {
       fallbacks.leaveSort(SQLConf.get(), refusal.get());

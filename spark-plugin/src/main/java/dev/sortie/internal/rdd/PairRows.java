@@ -7,8 +7,6 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.Partitioner;
-import org.apache.spark.SparkEnv;
-import org.apache.spark.serializer.KryoSerializer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
@@ -56,7 +54,7 @@ record PairRows(KeyType keyType, @Nullable Partitioner partitioner) implements S
 
   <K, V> Iterator<InternalRow> rows(Iterator<Tuple2<K, V>> pairs) {
     UnsafeRowWriter row = new UnsafeRowWriter(partitioner == null ? PARTITION : PARTITION + 1);
-    Kryo kryo = newKryo();
+    Kryo kryo = ValueKryo.create();
     Output value = new Output(FIRST_BUFFER_BYTES, -1);
     return pairs.map(
         pair -> {
@@ -84,19 +82,12 @@ record PairRows(KeyType keyType, @Nullable Partitioner partitioner) implements S
 
   @SuppressWarnings("unchecked")
   <K, V> Iterator<Tuple2<K, V>> pairs(Iterator<InternalRow> rows) {
-    Kryo kryo = newKryo();
+    Kryo kryo = ValueKryo.create();
     Input value = new Input();
     return rows.map(
         row -> {
           value.setBuffer(row.getBinary(VALUE));
           return new Tuple2<>((K) keyType.read(row), (V) kryo.readClassAndObject(value));
         });
-  }
-
-  /** It has the application's registrations and serializers, and takes other classes too. */
-  private static Kryo newKryo() {
-    Kryo kryo = new KryoSerializer(SparkEnv.get().conf()).newKryo();
-    kryo.setRegistrationRequired(false);
-    return kryo;
   }
 }

@@ -6,6 +6,7 @@ import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.shuffle.ShuffleManagers;
 import java.util.Comparator;
 import java.util.Optional;
+import org.apache.spark.HashPartitioner;
 import org.apache.spark.Partitioner;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.sql.internal.SQLConf;
@@ -37,6 +38,10 @@ public final class PairSorts<K, V> {
   }
 
   public JavaPairRDD<K, V> within(Partitioner partitioner) {
+    if (partitioner instanceof HashPartitioner && keyType == KeyType.of(byte[].class)) {
+      throw new IllegalArgumentException(
+          "A HashPartitioner cannot place byte[] keys, since equal arrays hash differently");
+    }
     return isTaken()
         ? new PairSort<>(pairs, keyType, settings).within(partitioner)
         : pairs.repartitionAndSortWithinPartitions(partitioner, order());

@@ -30,7 +30,7 @@ public record HostBudget(long bytes, int taskSlots) {
   }
 
   public static int taskSlots(SparkConf conf) {
-    return Math.max(1, cores(conf) / conf.getInt("spark.task.cpus", 1));
+    return Math.max(1, (int) (cores(conf) / conf.getDouble("spark.task.cpus", 1)));
   }
 
   private static long overhead(SparkConf conf, long heapBytes) {

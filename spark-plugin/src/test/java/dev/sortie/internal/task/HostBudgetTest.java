@@ -22,6 +22,7 @@ class HostBudgetTest {
     "local[4], '', 10240, 384, 4",
     "local[64], '', 1024, 192, 64",
     "local[4], spark.task.cpus=2, 1024, 64, 2",
+    "local[4], spark.task.cpus=0.5, 1024, 64, 8",
     "yarn, '', 1024, 64, 1",
     "yarn, spark.executor.memoryOverhead=2304, 1024, 1024, 1",
     "k8s://cluster, spark.executor.memoryOverheadFactor=0.5, 4096, 896, 1",
