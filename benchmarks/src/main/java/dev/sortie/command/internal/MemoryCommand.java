@@ -56,8 +56,9 @@ final class MemoryCommand implements Callable<Integer> {
   @Option(
       names = "--partitions",
       paramLabel = "N",
-      description = "Shuffle partitions. Default: one a core, so that each outgrows its memory.")
-  int partitions = Runtime.getRuntime().availableProcessors();
+      description =
+          "Shuffle partitions. Default: 8 a core; with fewer, stock Spark runs out of heap.")
+  int partitions = 8 * Runtime.getRuntime().availableProcessors();
 
   @Option(
       names = "--repeats",
@@ -90,6 +91,7 @@ final class MemoryCommand implements Callable<Integer> {
                 "ns a row",
                 "peak MiB",
                 "over budget"));
+    int status = 0;
     Path json = Files.createTempFile("sortie-memory", ".json");
     try {
       for (int size : sizes) {
@@ -98,7 +100,12 @@ final class MemoryCommand implements Callable<Integer> {
         // The input is made apart, so that making it counts in no side's memory.
         MeasuredJvm.run(heapMib, bench(Side.FLOOR, rows, 1, json));
         for (Side side : sides) {
-          table.append(measure(side, inputMib, rows, json));
+          try {
+            table.append(measure(side, inputMib, rows, json));
+          } catch (Failure e) {
+            table.append(String.format(ROW, inputMib, rows, side.label(), "failed", "-", "-", "-"));
+            status = 1;
+          }
         }
       }
     } finally {
@@ -107,7 +114,7 @@ final class MemoryCommand implements Callable<Integer> {
     System.out.printf(
         "The budget is %d MiB: a heap of %d and %d of host memory%n%s",
         heapMib + hostMib, heapMib, hostMib, table);
-    return 0;
+    return status;
   }
 
   private String measure(Side side, long inputMib, long rows, Path json)
