@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
+import java.lang.ref.Reference;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -62,6 +63,8 @@ class TaskMetricsTest {
 
     long onDisk =
         shuffleFiles().stream().filter(file -> !older.contains(file)).mapToLong(File::length).sum();
+    // Spark deletes a query's shuffle files once it is unreachable.
+    Reference.reachabilityFence(sorted);
     assertTrue(onDisk >= ROWS * ROW_BYTES);
     assertEquals(onDisk, total(task -> task.shuffleWriteMetrics().bytesWritten()));
     assertEquals(onDisk, total(task -> task.shuffleReadMetrics().totalBytesRead()));

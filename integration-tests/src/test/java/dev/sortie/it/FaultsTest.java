@@ -12,6 +12,7 @@ import dev.sortie.internal.task.ExecutorState;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -25,7 +26,6 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 import org.apache.spark.util.Utils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -98,16 +98,16 @@ class FaultsTest extends TightMemory {
     Dataset<Row> sorted = input.orderBy("k");
     Answer first = oracle.assertAgree(expected, Answer.fingerprint(sorted), EXCHANGE);
 
-    int shuffle = ((ShuffleExchangeLike) first.nodes(EXCHANGE).get(0)).shuffleId();
-    List<File> files = LocalFiles.shuffleData(shuffle);
+    List<File> files = LocalFiles.shuffleData(first);
     damage.apply(files.get(1));
     try {
       assertEquals(expected.rows(), Answer.fingerprint(sorted).rows());
-      assertFalse(files.equals(LocalFiles.shuffleData(shuffle)), "the damage went unnoticed");
+      assertFalse(files.equals(LocalFiles.shuffleData(first)), "the damage went unnoticed");
     } catch (Exception e) {
       // Spark fails the job when it cannot tell that the block, and not the task, is at fault.
       assertTrue(damage != Damage.DELETE && e instanceof SparkException, e::toString);
     }
+    Reference.reachabilityFence(first);
   }
 
   /** Without its sort, a round-robin shuffle of shuffled rows may differ each time it runs. */

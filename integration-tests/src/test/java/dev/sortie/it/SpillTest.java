@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -116,7 +117,7 @@ class SpillTest extends TightMemory {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void filesAreEncryptedWhenSparksAre(boolean encrypted) {
+  void filesAreEncryptedWhenSparksAre(boolean encrypted) throws IOException {
     Map<String, String> settings = startUpSettings();
     if (encrypted) {
       settings.put("spark.io.encryption.enabled", "true");
@@ -124,33 +125,29 @@ class SpillTest extends TightMemory {
     use(settings);
     set("spark.sql.shuffle.partitions", 2);
     Dataset<Row> input = large(2).withColumn("secret", concat(lit(SECRET), col("id")));
-    assertSpilled(oracle.assertStableOrderBy(input, col("k")));
+    Answer shuffled = oracle.assertStableOrderBy(input, col("k"));
+    assertSpilled(shuffled);
+    assertSecretShows(!encrypted, LocalFiles.shuffleData(shuffled));
+    Reference.reachabilityFence(shuffled);
 
     // The files are read while the sort's first row is out, and its task still holds them.
-    List<Boolean> readable =
-        input
-            .sortWithinPartitions("k")
-            .toJavaRDD()
-            .mapPartitions(
-                rows -> {
-                  rows.next();
-                  assertFalse(LocalFiles.spills().isEmpty());
-                  return List.of(anyHoldsSecret(LocalFiles.spills())).iterator();
-                })
-            .take(1);
-    assertEquals(List.of(!encrypted), readable);
-    assertEquals(!encrypted, anyHoldsSecret(LocalFiles.all().toList()));
+    input
+        .sortWithinPartitions("k")
+        .coalesce(1)
+        .toJavaRDD()
+        .foreachPartition(
+            rows -> {
+              rows.next();
+              assertSecretShows(!encrypted, LocalFiles.spills());
+            });
   }
 
-  private static boolean anyHoldsSecret(List<File> files) {
-    return files.stream()
-        .anyMatch(
-            file -> {
-              try {
-                return Files.readString(file.toPath(), ISO_8859_1).contains(SECRET);
-              } catch (IOException removedBySpark) {
-                return false;
-              }
-            });
+  private static void assertSecretShows(boolean expected, List<File> files) throws IOException {
+    assertFalse(files.isEmpty(), "no files to look in");
+    boolean shows = false;
+    for (File file : files) {
+      shows |= Files.readString(file.toPath(), ISO_8859_1).contains(SECRET);
+    }
+    assertEquals(expected, shows);
   }
 }
