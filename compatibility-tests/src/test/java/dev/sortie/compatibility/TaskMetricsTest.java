@@ -61,10 +61,17 @@ class TaskMetricsTest {
     assertEquals(ROWS, sorted.queryExecution().toRdd().count());
     assertEquals(List.of(Operators.SORT, Operators.EXCHANGE), Operators.of(sorted));
 
-    long onDisk =
-        shuffleFiles().stream().filter(file -> !older.contains(file)).mapToLong(File::length).sum();
-    // Spark deletes a query's shuffle files once it is unreachable.
-    Reference.reachabilityFence(sorted);
+    long onDisk;
+    try {
+      onDisk =
+          shuffleFiles().stream()
+              .filter(file -> !older.contains(file))
+              .mapToLong(File::length)
+              .sum();
+    } finally {
+      // Spark deletes a query's shuffle files once it is unreachable.
+      Reference.reachabilityFence(sorted);
+    }
     assertTrue(onDisk >= ROWS * ROW_BYTES);
     assertEquals(onDisk, total(task -> task.shuffleWriteMetrics().bytesWritten()));
     assertEquals(onDisk, total(task -> task.shuffleReadMetrics().totalBytesRead()));

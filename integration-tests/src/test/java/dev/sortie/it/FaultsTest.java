@@ -106,8 +106,9 @@ class FaultsTest extends TightMemory {
     } catch (Exception e) {
       // Spark fails the job when it cannot tell that the block, and not the task, is at fault.
       assertTrue(damage != Damage.DELETE && e instanceof SparkException, e::toString);
+    } finally {
+      Reference.reachabilityFence(first);
     }
-    Reference.reachabilityFence(first);
   }
 
   /** Without its sort, a round-robin shuffle of shuffled rows may differ each time it runs. */
