@@ -288,7 +288,7 @@ final class BenchCommand implements Callable<Integer> {
     if (freshJvms && (named.contains(Side.DUCKDB) || workloads.contains(Workload.ICEBERG))) {
       throw new Failure("--fresh-jvm cannot go with duckdb or iceberg");
     }
-    boolean isLocal = conf.get("spark.master").matches("local(\\[.*)?");
+    boolean isLocal = Environment.isLocal(conf.get("spark.master"));
     if (!isLocal && freshJvms) {
       throw new Failure(
           "--fresh-jvm needs a local master; on a cluster, submit each side with '--no-verify --warmups 0 --repeats 1'");

@@ -58,11 +58,14 @@ record Environment(
   String size() {
     return String.format(
         Locale.ROOT,
-        master.matches("local(\\[.*)?")
-            ? "%d cores, %.1f GiB heap"
-            : "%d task slots, %.1f GiB driver heap",
+        isLocal(master) ? "%d cores, %.1f GiB heap" : "%d task slots, %.1f GiB driver heap",
         taskSlots,
         heapBytes / (double) (1 << 30));
+  }
+
+  /** Whether tasks run in this JVM, which they do not under {@code local-cluster}. */
+  static boolean isLocal(String master) {
+    return master.matches("local(\\[.*)?");
   }
 
   /** What an executor says of its back end. */

@@ -48,16 +48,11 @@ final class WriteJob implements Job {
 
   @Override
   public void verify(Side side) {
-    Folder output = scratch;
-    if (kept != null && side.isSortie()) {
+    Folder output = kept != null && side.isSortie() ? kept : scratch;
+    if (output.equals(kept)) {
       System.err.println("Keeping the output of " + side.title + " in " + kept);
-      output = kept;
       kept = null;
     }
-    verify(side, output);
-  }
-
-  private void verify(Side side, Folder output) {
     side.checkRan(PlanRecorder.record(input.sparkSession(), () -> sortInto(output)), true);
     sort.checkFiles(format, List.of(output.toString()), side);
   }
