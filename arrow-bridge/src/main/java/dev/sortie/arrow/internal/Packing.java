@@ -31,8 +31,12 @@ final class Packing {
   static Frame frame(long from, int stride, int count) {
     int shift = Math.max(0, 64 - 8 * stride);
     long first = Memory.getLong(from) << shift;
-    long differing = 0;
-    long magnitudes = 0;
+    long differing = first ^ (Memory.getLong(from + count / 2L * stride) << shift);
+    long magnitudes = first ^ (first << 1);
+    // Two values usually show that hashes and the like need every byte.
+    if (bytesFor(differing) == Long.BYTES && bytesFor(magnitudes) == Long.BYTES) {
+      return new Frame(0, Math.min(stride, Long.BYTES));
+    }
     for (long at = from, end = from + (long) count * stride; at != end; at += stride) {
       long value = Memory.getLong(at) << shift;
       differing |= value ^ first;
