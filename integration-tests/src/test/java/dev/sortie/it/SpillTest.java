@@ -16,6 +16,7 @@ import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -127,10 +128,26 @@ class SpillTest extends TightMemory {
     Dataset<Row> input = large(2).withColumn("secret", concat(lit(SECRET), col("id")));
     Answer shuffled = oracle.assertStableOrderBy(input, col("k"));
     assertSpilled(shuffled);
-    assertSecretShows(!encrypted, LocalFiles.shuffleData(shuffled));
-    Reference.reachabilityFence(shuffled);
+    try {
+      assertSecretShows(!encrypted, LocalFiles.shuffleData(shuffled));
+    } finally {
+      Reference.reachabilityFence(shuffled);
+    }
+    assertSpillsShowSecret(!encrypted, input);
 
-    // The files are read while the sort's first row is out, and its task still holds them.
+    // The codec is skipped for rows that it cannot shrink, and the cipher must not be.
+    byte[] noise = new byte[200_000];
+    new Random(1).nextBytes(noise);
+    System.arraycopy(SECRET.getBytes(ISO_8859_1), 0, noise, 0, SECRET.length());
+    Dataset<Row> noisy = large(1).where("id < 400").withColumn("secret", lit(noise));
+    assertSpilled(
+        oracle.assertAgree(
+            stockOrder(noisy), Answer.fingerprint(noisy.sortWithinPartitions("k")), SORT));
+    assertSpillsShowSecret(!encrypted, noisy);
+  }
+
+  /** The files are read while the sort's first row is out, and its task still holds them. */
+  private static void assertSpillsShowSecret(boolean expected, Dataset<Row> input) {
     input
         .sortWithinPartitions("k")
         .coalesce(1)
@@ -138,7 +155,7 @@ class SpillTest extends TightMemory {
         .foreachPartition(
             rows -> {
               rows.next();
-              assertSecretShows(!encrypted, LocalFiles.spills());
+              assertSecretShows(expected, LocalFiles.spills());
             });
   }
 

@@ -2,7 +2,6 @@ package dev.sortie.arrow.internal;
 
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -16,12 +15,47 @@ import java.util.zip.CRC32C;
 
 /** Blocks on disk. Each is wrapped and checksummed alone, so they can be read in any order. */
 final class SpillFile {
+  /** A codec's buffers and headers cost more than a smaller block could save. */
+  private static final int MIN_COMPRESSED_BYTES = 1 << 10;
+
+  /** After a block that the codec shrinks by under 5%, this many are stored without it. */
+  private static final int BLOCKS_BETWEEN_TRIES = 31;
+
   private final TaskServices task;
   private final Path path;
   private int liveBlocks;
 
   /** Where one block is. The checksum covers the stored bytes, so no codec sees damaged ones. */
-  record Extent(SpillFile file, long position, int storedBytes, int blockBytes, int checksum) {}
+  record Extent(
+      SpillFile file,
+      long position,
+      int storedBytes,
+      int blockBytes,
+      int checksum,
+      boolean compressed) {}
+
+  /** Counts and checksums one block's bytes on their way to a file, which it leaves open. */
+  private static final class Tally extends OutputStream {
+    final CRC32C crc = new CRC32C();
+    private final OutputStream file;
+    int bytes;
+
+    Tally(OutputStream file) {
+      this.file = file;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+      write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] values, int from, int count) throws IOException {
+      file.write(values, from, count);
+      crc.update(values, from, count);
+      bytes += count;
+    }
+  }
 
   SpillFile(TaskServices task) {
     this.task = task;
@@ -32,16 +66,20 @@ final class SpillFile {
     List<Extent> extents = new ArrayList<>();
     try (OutputStream file = new BufferedOutputStream(Files.newOutputStream(path), 1 << 16)) {
       long position = 0;
+      int untilNextTry = 0;
       for (byte[] block : blocks) {
         task.checkCancelled();
-        var buffer = new ByteArrayOutputStream(block.length + 256);
-        try (OutputStream wrapped = task.wrap(buffer)) {
+        boolean compress = block.length >= MIN_COMPRESSED_BYTES && untilNextTry-- <= 0;
+        Tally stored = new Tally(file);
+        try (OutputStream wrapped = task.wrap(stored, compress)) {
           wrapped.write(block);
         }
-        byte[] stored = buffer.toByteArray();
-        file.write(stored);
-        extents.add(new Extent(this, position, stored.length, block.length, checksum(stored)));
-        position += stored.length;
+        if (compress && stored.bytes > 0.95 * block.length) {
+          untilNextTry = BLOCKS_BETWEEN_TRIES;
+        }
+        int checksum = (int) stored.crc.getValue();
+        extents.add(new Extent(this, position, stored.bytes, block.length, checksum, compress));
+        position += stored.bytes;
       }
     } catch (IOException e) {
       throw failure("write", e);
@@ -62,15 +100,23 @@ final class SpillFile {
       if (checksum(stored) != extent.checksum()) {
         throw new IOException("it is corrupt (a checksum does not match)");
       }
-      byte[] block = new byte[extent.blockBytes()];
-      try (InputStream unwrapped = task.unwrap(new ByteArrayInputStream(stored))) {
-        if (unwrapped.readNBytes(block, 0, block.length) != block.length) {
-          throw new IOException("a block ends early");
-        }
-      }
-      return block;
+      return unwrap(stored, extent);
     } catch (IOException e) {
       throw failure("read", e);
+    }
+  }
+
+  private byte[] unwrap(byte[] stored, Extent extent) throws IOException {
+    InputStream source = new ByteArrayInputStream(stored);
+    try (InputStream unwrapped = task.unwrap(source, extent.compressed())) {
+      if (unwrapped == source) {
+        return stored;
+      }
+      byte[] block = new byte[extent.blockBytes()];
+      if (unwrapped.readNBytes(block, 0, block.length) != block.length) {
+        throw new IOException("a block ends early");
+      }
+      return block;
     }
   }
 

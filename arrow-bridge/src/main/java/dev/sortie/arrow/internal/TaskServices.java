@@ -20,10 +20,11 @@ public interface TaskServices {
   /** Names a new file on local disk. */
   Path newSpillFile();
 
-  /** Adds compression and encryption. */
-  OutputStream wrap(OutputStream stored) throws IOException;
+  /** Adds the task's encryption, and its compression if asked. */
+  OutputStream wrap(OutputStream stored, boolean compress) throws IOException;
 
-  InputStream unwrap(InputStream stored) throws IOException;
+  /** Returns {@code stored} itself if there is nothing to undo. */
+  InputStream unwrap(InputStream stored, boolean compressed) throws IOException;
 
   /** Throws if the task should stop. */
   void checkCancelled();

@@ -137,12 +137,12 @@ public final class VectorArgsort {
     }
 
     @Override
-    public OutputStream wrap(OutputStream stored) {
+    public OutputStream wrap(OutputStream stored, boolean compress) {
       return stored;
     }
 
     @Override
-    public InputStream unwrap(InputStream stored) {
+    public InputStream unwrap(InputStream stored, boolean compressed) {
       return stored;
     }
 

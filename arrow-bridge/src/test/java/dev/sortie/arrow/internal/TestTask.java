@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 
 /** A task with a limit on its heap and a disk that can fail. Closing it checks for leaks. */
 final class TestTask implements TaskServices, AutoCloseable {
@@ -71,16 +73,16 @@ final class TestTask implements TaskServices, AutoCloseable {
   }
 
   @Override
-  public OutputStream wrap(OutputStream stored) throws IOException {
+  public OutputStream wrap(OutputStream stored, boolean compress) throws IOException {
     if (--failWrite == 0) {
       throw new IOException("No space left on device");
     }
-    return stored;
+    return compress ? new GZIPOutputStream(stored) : stored;
   }
 
   @Override
-  public InputStream unwrap(InputStream stored) {
-    return stored;
+  public InputStream unwrap(InputStream stored, boolean compressed) throws IOException {
+    return compressed ? new GZIPInputStream(stored) : stored;
   }
 
   @Override

@@ -11,6 +11,7 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.MemoryMode;
+import org.apache.spark.serializer.SerializerManager;
 import org.apache.spark.storage.BlockId;
 import org.apache.spark.storage.TempLocalBlockId;
 
@@ -51,13 +52,15 @@ final class SparkServices extends MemoryConsumer implements TaskServices {
   }
 
   @Override
-  public OutputStream wrap(OutputStream stored) {
-    return env.serializerManager().wrapStream(SPILL, stored);
+  public OutputStream wrap(OutputStream stored, boolean compress) {
+    SerializerManager streams = env.serializerManager();
+    return compress ? streams.wrapStream(SPILL, stored) : streams.wrapForEncryption(stored);
   }
 
   @Override
-  public InputStream unwrap(InputStream stored) {
-    return env.serializerManager().wrapStream(SPILL, stored);
+  public InputStream unwrap(InputStream stored, boolean compressed) {
+    SerializerManager streams = env.serializerManager();
+    return compressed ? streams.wrapStream(SPILL, stored) : streams.wrapForEncryption(stored);
   }
 
   @Override
