@@ -23,6 +23,8 @@ final class LocalSpark {
               new SparkConf()
                   .set("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
                   .set("spark.kryo.registrationRequired", "true")
+                  // Or a collection could delete a shuffle's files, or free memory, mid-test.
+                  .set("spark.cleaner.referenceTracking", "false")
                   .set("spark.sortie.maxRunRows", "500")
                   .set("spark.sortie.onFallback", "fail"));
     }

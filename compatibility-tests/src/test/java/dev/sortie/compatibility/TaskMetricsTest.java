@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
-import java.lang.ref.Reference;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -61,17 +60,8 @@ class TaskMetricsTest {
     assertEquals(ROWS, sorted.queryExecution().toRdd().count());
     assertEquals(List.of(Operators.SORT, Operators.EXCHANGE), Operators.of(sorted));
 
-    long onDisk;
-    try {
-      onDisk =
-          shuffleFiles().stream()
-              .filter(file -> !older.contains(file))
-              .mapToLong(File::length)
-              .sum();
-    } finally {
-      // Spark deletes a query's shuffle files once it is unreachable.
-      Reference.reachabilityFence(sorted);
-    }
+    long onDisk =
+        shuffleFiles().stream().filter(file -> !older.contains(file)).mapToLong(File::length).sum();
     assertTrue(onDisk >= ROWS * ROW_BYTES);
     assertEquals(onDisk, total(task -> task.shuffleWriteMetrics().bytesWritten()));
     assertEquals(onDisk, total(task -> task.shuffleReadMetrics().totalBytesRead()));

@@ -163,7 +163,8 @@ class FaultsTest extends TightMemory {
     spark.sparkContext().setInterruptOnCancel(false);
     await(() -> !LocalFiles.spills().isEmpty());
     assertTrue(job.cancel(true));
-    // Both task slots are free again, and so is the memory that a sort needs.
+    // The task slots are free again, and so is the memory that a sort needs.
+    set("spark.sql.shuffle.partitions", 1);
     assertSpilled(oracle.assertStableOrderBy(large(2), col("k")));
   }
 

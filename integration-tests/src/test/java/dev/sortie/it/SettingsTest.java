@@ -34,6 +34,8 @@ class SettingsTest extends OnEachBackend {
       assertNotEquals(first, spark.sparkContext().applicationId());
       oracle.assertSame(QUERY, Oracle.SORT, Oracle.EXCHANGE);
       oracle.assertSame(QUERY, Oracle.SORT, Oracle.EXCHANGE);
+      // The line comes from the warm-up's thread, which stopping waits for.
+      EmbeddedSpark.stop();
       assertEquals(1, log.lines("Sortie back end: ").size());
     }
   }

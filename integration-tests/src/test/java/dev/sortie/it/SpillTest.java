@@ -31,7 +31,7 @@ class SpillTest extends TightMemory {
   @Test
   void aPartitionLargerThanMemoryStaysStable() {
     set("spark.sql.shuffle.partitions", 2);
-    assertSpilled(oracle.assertStableOrderBy(large(7), col("k").desc()));
+    assertSpilled(oracle.assertStableOrderBy(large(4).union(large(3)), col("k").desc()));
     assertEquals(List.of(), LocalFiles.spills());
   }
 
@@ -124,7 +124,7 @@ class SpillTest extends TightMemory {
       settings.put("spark.io.encryption.enabled", "true");
     }
     use(settings);
-    set("spark.sql.shuffle.partitions", 2);
+    set("spark.sql.shuffle.partitions", 1);
     Dataset<Row> input = large(2).withColumn("secret", concat(lit(SECRET), col("id")));
     Answer shuffled = oracle.assertStableOrderBy(input, col("k"));
     assertSpilled(shuffled);

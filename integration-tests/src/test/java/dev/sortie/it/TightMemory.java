@@ -24,7 +24,10 @@ abstract class TightMemory extends OnEachBackend {
             "spark.sortie.memory.device", "32m"));
   }
 
-  /** About 40 MB, with many ties in {@code k}. */
+  /**
+   * About 40 MB, with many ties in {@code k}. Only the whole is sure to spill: a part may fit, if
+   * its task happens to run alone.
+   */
   final Dataset<Row> large(int partitions) {
     return spark
         .range(0, LARGE_ROWS, 1, partitions)
