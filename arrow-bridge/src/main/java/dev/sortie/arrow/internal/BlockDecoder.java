@@ -22,7 +22,7 @@ public final class BlockDecoder implements AutoCloseable {
 
   BatchView decode(List<byte[]> blocks) {
     TableSize size = new TableSize(format);
-    blocks.forEach(block -> size.add(new StoredBlock(block, format)));
+    blocks.forEach(block -> size.add(new StoredBlock(block, format, 0)));
     if (size.laidOutBytes() > capacity) {
       close();
       address = Memory.allocate(size.laidOutBytes());

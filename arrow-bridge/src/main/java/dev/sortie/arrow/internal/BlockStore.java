@@ -3,21 +3,31 @@ package dev.sortie.arrow.internal;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds one operator's waiting blocks: on the heap as far as the task's memory manager allows, and
  * otherwise on disk. Any thread may tell it to spill at any time, so it never calls that manager
  * while it holds its own lock.
+ *
+ * <p>The newest blocks spill first. They are needed last, and they die young. Spilling the oldest
+ * would pass every byte through the collector's old generation, and keep the heap nearly full.
  */
 public final class BlockStore implements AutoCloseable {
   /** Held without asking, so that a task with no memory left still spills many blocks at once. */
   private static final long FREE_BYTES = 1 << 20;
 
   private static final long GRANT_STEP_BYTES = 2 << 20;
+
+  /** Spills share a file up to this size. Its disk space returns only with its last block. */
+  private static final long FULL_FILE_BYTES = 32 << 20;
 
   /** What a block costs even on disk: its handle, and its place in a file and in a queue. */
   private static final long HANDLE_BYTES = 192;
@@ -30,8 +40,11 @@ public final class BlockStore implements AutoCloseable {
 
   private final TaskServices task;
   private final Statistics statistics;
-  private final Set<StoredBlock> onHeap = new LinkedHashSet<>();
+  private final Set<StoredBlock> onHeap =
+      new TreeSet<>(Comparator.<StoredBlock>comparingLong(block -> block.spillRank).reversed());
   private final Set<SpillFile> files = new HashSet<>();
+  private final AtomicLong blocksPut = new AtomicLong();
+  private @Nullable SpillFile lastFile;
   private long heldBytes;
   private long handleBytes;
   private long grantedBytes;
@@ -42,8 +55,17 @@ public final class BlockStore implements AutoCloseable {
   }
 
   StoredBlock put(byte[] bytes, BlockFormat format) {
+    return put(bytes, format, blocksPut.incrementAndGet());
+  }
+
+  /** For a block that is needed before all that were {@link #put}, and so spills after them. */
+  StoredBlock putBriefly(byte[] bytes, BlockFormat format) {
+    return put(bytes, format, Long.MIN_VALUE + blocksPut.incrementAndGet());
+  }
+
+  private StoredBlock put(byte[] bytes, BlockFormat format, long spillRank) {
     task.checkCancelled();
-    StoredBlock block = new StoredBlock(bytes, format);
+    StoredBlock block = new StoredBlock(bytes, format, spillRank);
     synchronized (this) {
       onHeap.add(block);
       heldBytes += cost(bytes);
@@ -102,8 +124,7 @@ public final class BlockStore implements AutoCloseable {
   }
 
   /**
-   * Moves the oldest blocks to disk: as many as are asked for, and at least a quarter of all, which
-   * keeps files few.
+   * Moves as many bytes of blocks to disk as are asked for, and at least enough for a large write.
    *
    * @return the bytes of heap that were given back
    */
@@ -111,7 +132,7 @@ public final class BlockStore implements AutoCloseable {
     synchronized (this) {
       List<StoredBlock> chosen = new ArrayList<>();
       List<byte[]> contents = new ArrayList<>();
-      long wanted = Math.max(bytes, heldBytes / 4);
+      long wanted = Math.max(bytes, GRANT_STEP_BYTES);
       for (var blocks = onHeap.iterator(); wanted > 0 && blocks.hasNext(); ) {
         StoredBlock block = blocks.next();
         byte[] content = requireNonNull(block.onHeap);
@@ -120,9 +141,10 @@ public final class BlockStore implements AutoCloseable {
         wanted -= cost(content);
       }
       if (!chosen.isEmpty()) {
-        SpillFile file = new SpillFile(task);
-        files.add(file);
-        List<SpillFile.Extent> extents = file.write(contents);
+        // In the order of their making, which is mostly that of their reading.
+        Collections.reverse(chosen);
+        Collections.reverse(contents);
+        List<SpillFile.Extent> extents = fileWithRoom().append(contents);
         for (int i = 0; i < chosen.size(); i++) {
           dropFromHeap(chosen.get(i));
           chosen.get(i).onDisk = extents.get(i);
@@ -132,6 +154,16 @@ public final class BlockStore implements AutoCloseable {
       }
     }
     return releaseSurplus(0);
+  }
+
+  private SpillFile fileWithRoom() {
+    SpillFile file = lastFile;
+    if (file == null || !files.contains(file) || file.bytes() >= FULL_FILE_BYTES) {
+      file = new SpillFile(task);
+      files.add(file);
+      lastFile = file;
+    }
+    return file;
   }
 
   private void dropFromHeap(StoredBlock block) {

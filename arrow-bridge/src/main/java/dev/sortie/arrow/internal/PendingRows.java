@@ -29,7 +29,7 @@ final class PendingRows {
         rows.head(
             Math.min(BlockFormat.MAX_ROWS, operation.maxRunRows()),
             Math.min(BlockFormat.MAX_BYTES, processor.safeTableBytes() / 8));
-    add(operation.store().put(format.encode(head, Tag.NONE), format));
+    add(operation.store().putBriefly(format.encode(head, Tag.NONE), format));
     return rows.after(head);
   }
 

@@ -1,5 +1,8 @@
 package dev.sortie.arrow.internal;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -24,6 +27,7 @@ final class SpillFile {
   private final TaskServices task;
   private final Path path;
   private int liveBlocks;
+  private int untilNextTry;
 
   /** Where one block is. The checksum covers the stored bytes, so no codec sees damaged ones. */
   record Extent(
@@ -62,11 +66,15 @@ final class SpillFile {
     path = task.newSpillFile();
   }
 
-  List<Extent> write(List<byte[]> blocks) {
+  long bytes() {
+    return path.toFile().length();
+  }
+
+  List<Extent> append(List<byte[]> blocks) {
     List<Extent> extents = new ArrayList<>();
-    try (OutputStream file = new BufferedOutputStream(Files.newOutputStream(path), 1 << 16)) {
-      long position = 0;
-      int untilNextTry = 0;
+    try (OutputStream file =
+        new BufferedOutputStream(Files.newOutputStream(path, CREATE, APPEND), 1 << 16)) {
+      long position = bytes();
       for (byte[] block : blocks) {
         task.checkCancelled();
         boolean compress = block.length >= MIN_COMPRESSED_BYTES && untilNextTry-- <= 0;
@@ -84,7 +92,7 @@ final class SpillFile {
     } catch (IOException e) {
       throw failure("write", e);
     }
-    liveBlocks = extents.size();
+    liveBlocks += extents.size();
     return extents;
   }
 

@@ -13,13 +13,18 @@ final class StoredBlock {
   final int rows;
   final int variableBytes;
   final int largestVariableBytes;
+
+  /** The highest spills first. No two in a store are equal. */
+  final long spillRank;
+
   private final int @Nullable [] columnBytes;
 
   // One of these is set until the block is freed. The store's lock guards them.
   byte @Nullable [] onHeap;
   SpillFile.@Nullable Extent onDisk;
 
-  StoredBlock(byte[] block, BlockFormat format) {
+  StoredBlock(byte[] block, BlockFormat format, long spillRank) {
+    this.spillRank = spillRank;
     int[] bytes = format.variableBytes(block);
     rows = BlockFormat.rows(block);
     variableBytes = Arrays.stream(bytes).sum();

@@ -39,7 +39,7 @@ class SpillFileTest {
     try (Engine engine = SorterTest.smallEngine();
         TestTask task = new TestTask(engine, 0)) {
       SpillFile file = new SpillFile(task);
-      List<Extent> extents = file.write(blocks);
+      List<Extent> extents = file.append(blocks);
       for (int i = blocks.size() - 1; i >= 0; i--) {
         assertArrayEquals(blocks.get(i), file.read(extents.get(i)));
       }
