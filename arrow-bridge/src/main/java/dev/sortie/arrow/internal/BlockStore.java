@@ -131,19 +131,16 @@ public final class BlockStore implements AutoCloseable {
   public long spill(long bytes) {
     synchronized (this) {
       List<StoredBlock> chosen = new ArrayList<>();
-      List<byte[]> contents = new ArrayList<>();
       long wanted = Math.max(bytes, GRANT_STEP_BYTES);
       for (var blocks = onHeap.iterator(); wanted > 0 && blocks.hasNext(); ) {
         StoredBlock block = blocks.next();
-        byte[] content = requireNonNull(block.onHeap);
         chosen.add(block);
-        contents.add(content);
-        wanted -= cost(content);
+        wanted -= cost(requireNonNull(block.onHeap));
       }
       if (!chosen.isEmpty()) {
         // In the order of their making, which is mostly that of their reading.
         Collections.reverse(chosen);
-        Collections.reverse(contents);
+        List<byte[]> contents = chosen.stream().map(block -> requireNonNull(block.onHeap)).toList();
         List<SpillFile.Extent> extents = fileWithRoom().append(contents);
         for (int i = 0; i < chosen.size(); i++) {
           dropFromHeap(chosen.get(i));
