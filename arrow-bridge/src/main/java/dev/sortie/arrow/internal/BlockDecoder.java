@@ -22,15 +22,17 @@ public final class BlockDecoder implements AutoCloseable {
 
   BatchView decode(List<byte[]> blocks) {
     TableSize size = new TableSize(format);
-    blocks.forEach(block -> size.add(new StoredBlock(block, format, 0)));
+    List<int[]> columnBytes = blocks.stream().map(format::variableBytes).toList();
+    for (int i = 0; i < blocks.size(); i++) {
+      size.add(BlockFormat.rows(blocks.get(i)), columnBytes.get(i));
+    }
     if (size.laidOutBytes() > capacity) {
       close();
       address = Memory.allocate(size.laidOutBytes());
       capacity = size.laidOutBytes();
       engine.countDecoderBytes(capacity);
     }
-    TableBuilder table =
-        new TableBuilder(size, blocks.stream().map(format::variableBytes), address);
+    TableBuilder table = new TableBuilder(size, columnBytes.stream(), address);
     blocks.forEach(block -> format.decode(block, table));
     return new BatchView(table.build());
   }

@@ -1,6 +1,7 @@
 package dev.sortie.arrow.internal;
 
 import dev.sortie.kernels.internal.Column;
+import java.util.Arrays;
 
 /** Adds up blocks to the size of the table that holds them all. */
 final class TableSize {
@@ -28,6 +29,13 @@ final class TableSize {
     rows += block.rows;
     allVariableBytes += block.variableBytes;
     largestVariableBytes += block.largestVariableBytes;
+  }
+
+  /** For a block in no store, given the value bytes of each of its BYTES columns. */
+  void add(int blockRows, int[] columnBytes) {
+    rows += blockRows;
+    allVariableBytes += Arrays.stream(columnBytes).sum();
+    largestVariableBytes += Arrays.stream(columnBytes).max().orElse(0);
   }
 
   BlockFormat format() {
