@@ -45,7 +45,13 @@ class FaultsTest extends TightMemory {
     DELETE,
     EMPTY,
     HALVE,
-    FLIP_A_BIT;
+    FLIP_A_BIT,
+
+    /** For a half-read file, where a lone bit may fall in a block that is never read again. */
+    FLIP_SCATTERED_BITS;
+
+    /** More than a spilled block's length here, so that one bit must be enough to fail a block. */
+    private static final int BYTES_BETWEEN_FLIPS = 64 << 10;
 
     void apply(File file) throws IOException {
       if (this == DELETE) {
@@ -55,14 +61,22 @@ class FaultsTest extends TightMemory {
       try (RandomAccessFile bytes = new RandomAccessFile(file, "rw")) {
         long length = bytes.length();
         if (this == FLIP_A_BIT) {
-          bytes.seek(length * 3 / 4);
-          int old = bytes.read();
-          bytes.seek(length * 3 / 4);
-          bytes.write(old ^ 1);
+          flipBit(bytes, length * 3 / 4);
+        } else if (this == FLIP_SCATTERED_BITS) {
+          for (long at = length * 3 / 4; at < length; at += BYTES_BETWEEN_FLIPS) {
+            flipBit(bytes, at);
+          }
         } else {
           bytes.setLength(this == EMPTY ? 0 : length / 2);
         }
       }
+    }
+
+    private static void flipBit(RandomAccessFile bytes, long position) throws IOException {
+      bytes.seek(position);
+      int old = bytes.read();
+      bytes.seek(position);
+      bytes.write(old ^ 1);
     }
   }
 
@@ -127,7 +141,7 @@ class FaultsTest extends TightMemory {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"EMPTY", "HALVE", "FLIP_A_BIT"})
+  @EnumSource(names = {"EMPTY", "HALVE", "FLIP_SCATTERED_BITS"})
   void aDamagedSpillFileIsAnError(Damage damage) {
     Dataset<Row> sorted = large(1).sortWithinPartitions("k");
     Exception error =
