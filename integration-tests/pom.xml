@@ -14,6 +14,8 @@
 
   <properties>
     <skippedTags>slow</skippedTags>
+    <!-- One test JVM by default, so that GPU tests have the card to themselves. -->
+    <integration.forks>1</integration.forks>
   </properties>
 
   <dependencies>
@@ -93,6 +95,7 @@
           <!-- Most time goes to planning small queries, which the optimising compiler only slows. -->
           <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC ${spark.jvm.options}</argLine>
           <excludedGroups>${skippedTags}</excludedGroups>
+          <forkCount>${integration.forks}</forkCount>
           <classpathDependencyExcludes>
             <exclude>dev.sortie:spark-plugin</exclude>
             <exclude>dev.sortie:arrow-bridge</exclude>
