@@ -33,7 +33,7 @@ public final class BlockDecoder implements AutoCloseable {
       engine.countDecoderBytes(capacity);
     }
     TableBuilder table = new TableBuilder(size, columnBytes.stream(), address);
-    blocks.forEach(block -> format.decode(block, table));
+    blocks.forEach(block -> format.decode(block, 0, table));
     return new BatchView(table.build());
   }
 

@@ -23,8 +23,8 @@ import java.util.List;
  * Dropping the dead bytes costs about as much as a copy, and halves what a codec must then read.
  */
 public final class BlockFormat {
-  /** The most decoded bytes in a block of several rows; less than a collector calls huge. */
-  static final int MAX_BYTES = 256 << 10;
+  /** The most decoded bytes in a block of several rows; four fit in the smallest shared page. */
+  static final int MAX_BYTES = 240 << 10;
 
   static final int MAX_ROWS = 16 << 10;
 
@@ -150,11 +150,11 @@ public final class BlockFormat {
     return at + valueBytes(column, view);
   }
 
-  /** Appends a block's rows to a table that is being filled. */
-  void decode(byte[] block, TableBuilder table) {
-    int rows = rows(block);
+  /** Appends the rows of the block that begins at {@code start} to a table that is being filled. */
+  void decode(byte[] block, int start, TableBuilder table) {
+    int rows = (int) Memory.getLong(block, start);
     int row = table.rows();
-    int at = HEADER_BYTES + 4 * variableColumns;
+    int at = start + HEADER_BYTES + 4 * variableColumns;
     for (int i = 0; i < types.size(); i++) {
       if (block[at++] != 0) {
         Packing.unpackBits(block, at, rows, table.validity(i), row);

@@ -2,14 +2,11 @@ package dev.sortie.arrow.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +14,7 @@ import org.jspecify.annotations.Nullable;
  * otherwise on disk. Any thread may tell it to spill at any time, so it never calls that manager
  * while it holds its own lock.
  *
- * <p>The newest blocks spill first. They are needed last, and they die young. Spilling the oldest
- * would pass every byte through the collector's old generation, and keep the heap nearly full.
+ * <p>The newest blocks spill first, since they are needed last.
  */
 public final class BlockStore implements AutoCloseable {
   /** Held without asking, so that a task with no memory left still spills many blocks at once. */
@@ -32,45 +28,40 @@ public final class BlockStore implements AutoCloseable {
   /** What a block costs even on disk: its handle, and its place in a file and in a queue. */
   private static final long HANDLE_BYTES = 192;
 
-  /** What a block on the heap costs beyond that and its contents. */
-  private static final long ENTRY_BYTES = 64;
-
-  /** G1 gives an array from this size up whole regions, which can double its cost. */
-  private static final long HUGE_ARRAY_BYTES = 500 << 10;
-
   private final TaskServices task;
   private final Statistics statistics;
-  private final Set<StoredBlock> onHeap =
-      new TreeSet<>(Comparator.<StoredBlock>comparingLong(block -> block.spillRank).reversed());
+  private final HeapBlocks onHeap;
   private final Set<SpillFile> files = new HashSet<>();
-  private final AtomicLong blocksPut = new AtomicLong();
   private @Nullable SpillFile lastFile;
-  private long heldBytes;
   private long handleBytes;
   private long grantedBytes;
 
-  public BlockStore(TaskServices task, Statistics statistics) {
+  public BlockStore(Engine engine, TaskServices task, Statistics statistics) {
+    this(engine.pages, task, statistics);
+  }
+
+  BlockStore(PagePool pages, TaskServices task, Statistics statistics) {
+    onHeap = new HeapBlocks(pages);
     this.task = task;
     this.statistics = statistics;
   }
 
   StoredBlock put(byte[] bytes, BlockFormat format) {
-    return put(bytes, format, blocksPut.incrementAndGet());
+    return put(bytes, format, false);
   }
 
   /** For a block that is needed before all that were {@link #put}, and so spills after them. */
   StoredBlock putBriefly(byte[] bytes, BlockFormat format) {
-    return put(bytes, format, Long.MIN_VALUE + blocksPut.incrementAndGet());
+    return put(bytes, format, true);
   }
 
-  private StoredBlock put(byte[] bytes, BlockFormat format, long spillRank) {
+  private StoredBlock put(byte[] bytes, BlockFormat format, boolean isBrief) {
     task.checkCancelled();
-    StoredBlock block = new StoredBlock(bytes, format, spillRank);
+    StoredBlock block = new StoredBlock(bytes, format);
     synchronized (this) {
-      onHeap.add(block);
-      heldBytes += cost(bytes);
+      onHeap.add(block, bytes, isBrief);
       handleBytes += HANDLE_BYTES;
-      statistics.peakHeapBytes = Math.max(statistics.peakHeapBytes, heldBytes + handleBytes);
+      statistics.peakHeapBytes = Math.max(statistics.peakHeapBytes, onHeap.bytes() + handleBytes);
     }
     long missing = missingBytes();
     if (missing > 0) {
@@ -88,19 +79,33 @@ public final class BlockStore implements AutoCloseable {
 
   /** Handles cannot spill, so asking for them alone would make a file of every block. */
   private synchronized long missingBytes() {
-    return heldBytes > FREE_BYTES ? chargedBytes() - grantedBytes : 0;
+    return onHeap.bytes() > FREE_BYTES ? chargedBytes() - grantedBytes : 0;
   }
 
   private long chargedBytes() {
-    return Math.max(0, heldBytes + handleBytes - FREE_BYTES);
+    return Math.max(0, onHeap.bytes() + handleBytes - FREE_BYTES);
   }
 
+  /** The array stays as it is, whatever becomes of the block. */
   synchronized byte[] read(StoredBlock block) {
     task.checkCancelled();
-    SpillFile.Extent extent = block.onDisk;
-    return extent != null
-        ? extent.file().read(extent)
-        : requireNonNull(block.onHeap, "the block was freed");
+    if (block.onDisk != null) {
+      return block.onDisk.file().read(block.onDisk);
+    }
+    Page page = requireNonNull(block.page, "the block was freed");
+    return page.shared
+        ? Arrays.copyOfRange(page.bytes, block.offset, block.offset + block.length)
+        : page.bytes;
+  }
+
+  /** Decodes a block where it lies, under the lock, since a spill passes its page on. */
+  synchronized void decode(StoredBlock block, BlockFormat format, TableBuilder table) {
+    task.checkCancelled();
+    if (block.page != null) {
+      format.decode(block.page.bytes, block.offset, table);
+    } else {
+      format.decode(read(block), 0, table);
+    }
   }
 
   byte[] take(StoredBlock block) {
@@ -112,8 +117,10 @@ public final class BlockStore implements AutoCloseable {
   /** Does nothing to a block that is free already. */
   void free(StoredBlock block) {
     synchronized (this) {
-      handleBytes -= block.onHeap != null || block.onDisk != null ? HANDLE_BYTES : 0;
-      dropFromHeap(block);
+      handleBytes -= block.page != null || block.onDisk != null ? HANDLE_BYTES : 0;
+      if (block.page != null) {
+        onHeap.remove(block);
+      }
       if (block.onDisk != null && block.onDisk.file().releaseBlock()) {
         block.onDisk.file().delete();
         files.remove(block.onDisk.file());
@@ -130,27 +137,29 @@ public final class BlockStore implements AutoCloseable {
    */
   public long spill(long bytes) {
     synchronized (this) {
-      List<StoredBlock> chosen = new ArrayList<>();
-      long wanted = Math.max(bytes, GRANT_STEP_BYTES);
-      for (var blocks = onHeap.iterator(); wanted > 0 && blocks.hasNext(); ) {
-        StoredBlock block = blocks.next();
-        chosen.add(block);
-        wanted -= cost(requireNonNull(block.onHeap));
-      }
-      if (!chosen.isEmpty()) {
-        // In the order of their making, which is mostly that of their reading.
-        Collections.reverse(chosen);
-        List<byte[]> contents = chosen.stream().map(block -> requireNonNull(block.onHeap)).toList();
-        List<SpillFile.Extent> extents = fileWithRoom().append(contents);
-        for (int i = 0; i < chosen.size(); i++) {
-          dropFromHeap(chosen.get(i));
-          chosen.get(i).onDisk = extents.get(i);
-          statistics.spilledBytes += extents.get(i).blockBytes();
-          statistics.spilledDiskBytes += extents.get(i).storedBytes();
-        }
-      }
+      // In the order of their making, which is mostly that of their reading.
+      List<Page> chosen = onHeap.newest(Math.max(bytes, GRANT_STEP_BYTES));
+      write(chosen.stream().flatMap(page -> page.liveBlocks().stream()).toList());
+      chosen.forEach(onHeap::drop);
     }
     return releaseSurplus(0);
+  }
+
+  private void write(List<StoredBlock> blocks) {
+    if (blocks.isEmpty()) {
+      return;
+    }
+    List<SpillFile.Extent> extents =
+        fileWithRoom().append(blocks.stream().map(BlockStore::contents).toList());
+    for (int i = 0; i < blocks.size(); i++) {
+      blocks.get(i).onDisk = extents.get(i);
+      statistics.spilledBytes += extents.get(i).blockBytes();
+      statistics.spilledDiskBytes += extents.get(i).storedBytes();
+    }
+  }
+
+  private static ByteBuffer contents(StoredBlock block) {
+    return ByteBuffer.wrap(requireNonNull(block.page).bytes, block.offset, block.length);
   }
 
   private SpillFile fileWithRoom() {
@@ -161,14 +170,6 @@ public final class BlockStore implements AutoCloseable {
       lastFile = file;
     }
     return file;
-  }
-
-  private void dropFromHeap(StoredBlock block) {
-    if (block.onHeap != null) {
-      heldBytes -= cost(block.onHeap);
-      block.onHeap = null;
-      onHeap.remove(block);
-    }
   }
 
   private long releaseSurplus(long tolerated) {
@@ -184,14 +185,10 @@ public final class BlockStore implements AutoCloseable {
     return surplus;
   }
 
-  private static long cost(byte[] block) {
-    return ENTRY_BYTES + (block.length < HUGE_ARRAY_BYTES ? block.length : 2L * block.length);
-  }
-
   @Override
   public void close() {
     synchronized (this) {
-      List.copyOf(onHeap).forEach(this::dropFromHeap);
+      onHeap.clear();
       files.forEach(SpillFile::delete);
       files.clear();
       handleBytes = 0;

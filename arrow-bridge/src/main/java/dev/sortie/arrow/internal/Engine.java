@@ -30,6 +30,7 @@ public final class Engine implements AutoCloseable {
   final Backend cpu = new CpuBackend();
   final Cards cards;
   final SlabPool slabs;
+  final PagePool pages;
   final Notices notices;
 
   private final long hostBudget;
@@ -56,6 +57,7 @@ public final class Engine implements AutoCloseable {
     this.notices = notices;
     cards = new Cards(deviceBudget);
     slabs = new SlabPool(hostBudget - taskSlots * SMALL_BUFFER_BYTES);
+    pages = PagePool.forHeap(Runtime.getRuntime().maxMemory(), taskSlots);
   }
 
   /**

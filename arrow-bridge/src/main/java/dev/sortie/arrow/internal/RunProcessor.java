@@ -166,7 +166,7 @@ final class RunProcessor {
     TableBuilder table =
         new TableBuilder(
             size, blocks.stream().map(block -> block.columnBytes(store, format)), slab.address);
-    blocks.forEach(block -> format.decode(store.read(block), table));
+    blocks.forEach(block -> store.decode(block, format, table));
     return table.build();
   }
 

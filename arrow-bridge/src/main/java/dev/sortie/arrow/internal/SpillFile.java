@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -70,23 +71,24 @@ final class SpillFile {
     return path.toFile().length();
   }
 
-  List<Extent> append(List<byte[]> blocks) {
+  List<Extent> append(List<ByteBuffer> blocks) {
     List<Extent> extents = new ArrayList<>();
     try (OutputStream file =
         new BufferedOutputStream(Files.newOutputStream(path, CREATE, APPEND), 1 << 16)) {
       long position = bytes();
-      for (byte[] block : blocks) {
+      for (ByteBuffer block : blocks) {
         task.checkCancelled();
-        boolean compress = block.length >= MIN_COMPRESSED_BYTES && untilNextTry-- <= 0;
+        int length = block.remaining();
+        boolean compress = length >= MIN_COMPRESSED_BYTES && untilNextTry-- <= 0;
         Tally stored = new Tally(file);
         try (OutputStream wrapped = task.wrap(stored, compress)) {
-          wrapped.write(block);
+          wrapped.write(block.array(), block.arrayOffset() + block.position(), length);
         }
-        if (compress && stored.bytes > 0.95 * block.length) {
+        if (compress && stored.bytes > 0.95 * length) {
           untilNextTry = BLOCKS_BETWEEN_TRIES;
         }
         int checksum = (int) stored.crc.getValue();
-        extents.add(new Extent(this, position, stored.bytes, block.length, checksum, compress));
+        extents.add(new Extent(this, position, stored.bytes, length, checksum, compress));
         position += stored.bytes;
       }
     } catch (IOException e) {

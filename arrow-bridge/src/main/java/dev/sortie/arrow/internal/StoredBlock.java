@@ -10,27 +10,26 @@ import org.jspecify.annotations.Nullable;
 final class StoredBlock {
   private static final int MAX_REMEMBERED_COLUMNS = 16;
 
+  final int length;
   final int rows;
   final int variableBytes;
   final int largestVariableBytes;
 
-  /** The highest spills first. No two in a store are equal. */
-  final long spillRank;
-
   private final int @Nullable [] columnBytes;
 
-  // One of these is set until the block is freed. The store's lock guards them.
-  byte @Nullable [] onHeap;
+  // Until the block is freed, it is at an offset in a page, or on disk. The store's lock guards
+  // these.
+  @Nullable Page page;
+  int offset;
   SpillFile.@Nullable Extent onDisk;
 
-  StoredBlock(byte[] block, BlockFormat format, long spillRank) {
-    this.spillRank = spillRank;
+  StoredBlock(byte[] block, BlockFormat format) {
+    length = block.length;
     int[] bytes = format.variableBytes(block);
     rows = BlockFormat.rows(block);
     variableBytes = Arrays.stream(bytes).sum();
     largestVariableBytes = Arrays.stream(bytes).max().orElse(0);
     columnBytes = bytes.length <= MAX_REMEMBERED_COLUMNS ? bytes : null;
-    onHeap = block;
   }
 
   /** The value bytes of each BYTES column. */

@@ -72,7 +72,7 @@ public final class VectorArgsort {
     Statistics statistics = new Statistics();
     IntVector order = new IntVector("order", allocator);
     try (Workspace workspace = engine.openWorkspace(cards, 0);
-        BlockStore store = new BlockStore(new UnlimitedHeap(), statistics);
+        BlockStore store = new BlockStore(engine, new UnlimitedHeap(), statistics);
         Batch batch = new Batch(ordering.columns(), engine.allocator());
         Sorter sorter =
             new Sorter(

@@ -3,11 +3,14 @@ package dev.sortie.arrow.internal;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -16,6 +19,8 @@ class BlockStoreTest {
 
   /** The smallest spill takes eight of these. */
   private static final int BLOCK_BYTES = 256 << 10;
+
+  private static final int SMALL_BYTES = 4 << 10;
 
   private final Engine engine = SorterTest.smallEngine();
   private final TestTask task = new TestTask(engine, Long.MAX_VALUE);
@@ -63,6 +68,68 @@ class BlockStoreTest {
     assertEquals(List.of(false, true), task.files.stream().map(Files::exists).toList());
   }
 
+  @Test
+  void blocksKeepTheirBytesWhilePagesAreCompactedSpilledAndReused() {
+    Random random = new Random(1);
+    List<StoredBlock> blocks = new ArrayList<>();
+    List<byte[]> expected = new ArrayList<>();
+    for (int step = 0; step < 20_000; step++) {
+      if (random.nextInt(2000) == 0) {
+        store.spill(1);
+      } else if (blocks.size() > random.nextInt(1000)) {
+        int any = random.nextInt(blocks.size());
+        assertArrayEquals(expected.remove(any), store.take(blocks.remove(any)));
+      } else {
+        byte[] bytes = noise(step, 24 + random.nextInt(1 << (5 + random.nextInt(12))));
+        expected.add(bytes.clone());
+        blocks.add(step % 3 == 0 ? store.putBriefly(bytes, FORMAT) : store.put(bytes, FORMAT));
+      }
+    }
+    assertTrue(task.statistics.spilledBytes > 0);
+    assertArrayEquals(expected.toArray(), blocks.stream().map(store::take).toArray());
+  }
+
+  @Test
+  void onlyTheFirstBlocksStayInTheirOwnArrays() {
+    List<StoredBlock> blocks = putSmall(1000);
+    long loose = blocks.stream().filter(block -> !block.page.shared).count();
+    assertEquals(TestTask.PAGES.looseBytes / SMALL_BYTES, loose);
+  }
+
+  @Test
+  void gapsInPagesAreFilledBeforeMoreHeapIsTaken() {
+    List<StoredBlock> blocks = putSmall(4000);
+    long peak = task.statistics.peakHeapBytes;
+    IntStream.range(0, 2000).forEach(i -> store.free(blocks.get(2 * i)));
+    putSmall(1900);
+    assertEquals(peak, task.statistics.peakHeapBytes);
+  }
+
+  @Test
+  void aBlockThatWasReadOutlivesTheReuseOfItsPage() {
+    byte[] read = store.read(putSmall(10).get(9));
+    store.spill(Long.MAX_VALUE);
+    IntStream.range(100, 200).forEach(seed -> store.put(noise(seed, SMALL_BYTES), FORMAT));
+    assertArrayEquals(noise(9, SMALL_BYTES), read);
+  }
+
+  @Test
+  void aPageFillsOneRegionOfAnyHeapAndHoldsFourBlocks() {
+    Map.of(512L, 1, 2048L, 1, 3072L, 2, 10_240L, 8, 200_000L, 32)
+        .forEach(
+            (heapMib, regionMib) -> {
+              int pageBytes = PagePool.forHeap(heapMib << 20, 4).pageBytes;
+              assertEquals(regionMib, (pageBytes >> 20) + 1);
+              assertTrue(pageBytes > 4 * BlockFormat.MAX_BYTES);
+            });
+  }
+
+  private List<StoredBlock> putSmall(int count) {
+    return IntStream.range(0, count)
+        .mapToObj(i -> store.put(noise(i, SMALL_BYTES), FORMAT))
+        .toList();
+  }
+
   private StoredBlock putOnDisk(int seed) {
     StoredBlock block = store.put(noise(seed), FORMAT);
     store.spill(1);
@@ -74,7 +141,11 @@ class BlockStoreTest {
   }
 
   private static byte[] noise(int seed) {
-    byte[] bytes = new byte[BLOCK_BYTES];
+    return noise(seed, BLOCK_BYTES);
+  }
+
+  private static byte[] noise(int seed, int length) {
+    byte[] bytes = new byte[length];
     new Random(seed).nextBytes(bytes);
     return bytes;
   }

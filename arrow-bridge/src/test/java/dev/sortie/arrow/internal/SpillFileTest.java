@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.arrow.internal.SpillFile.Extent;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -39,7 +40,7 @@ class SpillFileTest {
     try (Engine engine = SorterTest.smallEngine();
         TestTask task = new TestTask(engine, 0)) {
       SpillFile file = new SpillFile(task);
-      List<Extent> extents = file.append(blocks);
+      List<Extent> extents = file.append(blocks.stream().map(ByteBuffer::wrap).toList());
       for (int i = blocks.size() - 1; i >= 0; i--) {
         assertArrayEquals(blocks.get(i), file.read(extents.get(i)));
       }

@@ -16,8 +16,11 @@ import java.util.zip.GZIPOutputStream;
 
 /** A task with a limit on its heap and a disk that can fail. Closing it checks for leaks. */
 final class TestTask implements TaskServices, AutoCloseable {
+  /** So small that most sorts have both loose blocks and shared pages. */
+  static final PagePool PAGES = new PagePool(128 << 10, 16 << 10);
+
   final Statistics statistics = new Statistics();
-  final BlockStore store = new BlockStore(this, statistics);
+  final BlockStore store = new BlockStore(PAGES, this, statistics);
   final Workspace workspace;
   final List<Path> files = new ArrayList<>();
 

@@ -1,6 +1,7 @@
 package dev.sortie.internal.task;
 
 import dev.sortie.arrow.internal.BlockStore;
+import dev.sortie.arrow.internal.Engine;
 import dev.sortie.arrow.internal.Statistics;
 import dev.sortie.arrow.internal.TaskServices;
 import java.io.InputStream;
@@ -25,10 +26,10 @@ final class SparkServices extends MemoryConsumer implements TaskServices {
   private final TaskContext task;
   private final SparkEnv env = SparkEnv.get();
 
-  SparkServices(TaskContext task, Statistics statistics) {
+  SparkServices(TaskContext task, Engine engine, Statistics statistics) {
     super(task.taskMemoryManager(), task.taskMemoryManager().pageSizeBytes(), MemoryMode.ON_HEAP);
     this.task = task;
-    store = new BlockStore(this, statistics);
+    store = new BlockStore(engine, this, statistics);
   }
 
   @Override

@@ -27,7 +27,7 @@ public final class TaskScope implements AutoCloseable {
     this.task = task;
     Workspace workspace = ExecutorState.get().workspace(task);
     Statistics statistics = new Statistics();
-    SparkServices services = new SparkServices(task, statistics);
+    SparkServices services = new SparkServices(task, workspace.engine(), statistics);
     operation =
         new Operation(workspace, services.store, statistics, setup.backend(), setup.maxRunRows());
     onClose(() -> report(statistics, setup));
