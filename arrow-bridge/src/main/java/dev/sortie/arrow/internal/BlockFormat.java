@@ -23,7 +23,9 @@ import java.util.List;
  * Dropping the dead bytes costs about as much as a copy, and halves what a codec must then read.
  */
 public final class BlockFormat {
-  /** The most decoded bytes in a block of several rows; four fit in the smallest shared page. */
+  /**
+   * The most decoded bytes in a block of several rows, just under a quarter of the smallest page.
+   */
   static final int MAX_BYTES = 240 << 10;
 
   static final int MAX_ROWS = 16 << 10;

@@ -138,7 +138,7 @@ public final class BlockStore implements AutoCloseable {
   public long spill(long bytes) {
     synchronized (this) {
       // In the order of their making, which is mostly that of their reading.
-      List<Page> chosen = onHeap.newest(Math.max(bytes, GRANT_STEP_BYTES));
+      List<Page> chosen = onHeap.newest(Math.max(bytes, GRANT_STEP_BYTES) - onHeap.dropEmpty());
       write(chosen.stream().flatMap(page -> page.liveBlocks().stream()).toList());
       chosen.forEach(onHeap::drop);
     }

@@ -72,8 +72,10 @@ final class HeapBlocks {
   }
 
   private Page openAnother(Lane lane) {
-    if (lane.open != null && isSparse(lane.open)) {
-      lane.sparse.add(lane.open);
+    Page full = lane.open;
+    lane.open = null;
+    if (full != null) {
+      settle(full);
     }
     Page page;
     if (lane.sparse.isEmpty()) {
@@ -88,22 +90,31 @@ final class HeapBlocks {
     return page;
   }
 
-  private boolean isSparse(Page page) {
-    return page.shared && pool.pageBytes - page.liveBytes() >= quarterPage;
-  }
-
   void remove(StoredBlock block) {
     Page page = requireNonNull(block.page);
     page.remove(block);
-    Lane lane = laneOf(page);
-    if (page == lane.open) {
-      return;
+    if (page != laneOf(page).open) {
+      settle(page);
     }
-    if (page.liveBytes() == 0) {
-      drop(page);
-    } else if (isSparse(page)) {
-      lane.sparse.add(page);
+  }
+
+  private void settle(Page closed) {
+    if (closed.liveBytes() == 0) {
+      drop(closed);
+    } else if (closed.shared && pool.pageBytes - closed.liveBytes() >= quarterPage) {
+      laneOf(closed).sparse.add(closed);
     }
+  }
+
+  /** Gives up the pages that hold nothing, and returns the bytes that they took. */
+  long dropEmpty() {
+    long before = bytes;
+    for (Lane lane : List.of(lasting, brief)) {
+      if (lane.open != null && lane.open.liveBytes() == 0) {
+        drop(lane.open);
+      }
+    }
+    return before - bytes;
   }
 
   /** The pages that spill first, with that many bytes of blocks if there are, oldest first. */

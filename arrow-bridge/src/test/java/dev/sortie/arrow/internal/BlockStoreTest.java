@@ -114,6 +114,16 @@ class BlockStoreTest {
   }
 
   @Test
+  void anEmptyPageIsGivenUpBeforeAnyBlockSpills() {
+    try (BlockStore paged = new BlockStore(new PagePool(4 << 20, 0), task, task.statistics)) {
+      StoredBlock lasting = paged.put(noise(0), FORMAT);
+      paged.free(paged.putBriefly(noise(1), FORMAT));
+      assertTrue(paged.spill(1) >= 4 << 20);
+      assertEquals(".", places(List.of(lasting)));
+    }
+  }
+
+  @Test
   void aPageFillsOneRegionOfAnyHeapAndHoldsFourBlocks() {
     Map.of(512L, 1, 2048L, 1, 3072L, 2, 10_240L, 8, 200_000L, 32)
         .forEach(

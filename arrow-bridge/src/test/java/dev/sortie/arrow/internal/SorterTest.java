@@ -6,10 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
@@ -82,6 +85,32 @@ class SorterTest {
       }
       assertTrue(task.statistics.spilledBytes > 0);
       assertEquals(models.stream().map(Model::sorted).toList(), results);
+    }
+  }
+
+  @Test
+  void anotherThreadMaySpillAndOverwritePagesDuringASort() {
+    Model model = Model.random(new Random(1), 200_000, List.of(ColumnType.INT64), BY_FIRST);
+    AtomicBoolean sorted = new AtomicBoolean();
+    try (Engine engine = smallEngine();
+        TestTask task = new TestTask(engine, 1 << 30)) {
+      Runnable disturb =
+          () -> {
+            while (!sorted.get()) {
+              task.store.spill(1);
+              byte[] page = TestTask.PAGES.take();
+              Arrays.fill(page, (byte) 0);
+              TestTask.PAGES.give(page);
+            }
+          };
+      var other = CompletableFuture.runAsync(disturb, work -> new Thread(work).start());
+      try {
+        assertEquals(model.sorted(), task.sort(model, CPU, 2000));
+      } finally {
+        sorted.set(true);
+        other.join();
+      }
+      assertTrue(task.statistics.spilledBytes > 0);
     }
   }
 

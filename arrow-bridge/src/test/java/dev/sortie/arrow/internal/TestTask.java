@@ -53,14 +53,14 @@ final class TestTask implements TaskServices, AutoCloseable {
   }
 
   @Override
-  public long acquireHeap(long bytes) {
+  public synchronized long acquireHeap(long bytes) {
     long granted = Math.min(bytes, heapLimit - heap);
     heap += granted;
     return granted;
   }
 
   @Override
-  public void releaseHeap(long bytes) {
+  public synchronized void releaseHeap(long bytes) {
     heap -= bytes;
   }
 
