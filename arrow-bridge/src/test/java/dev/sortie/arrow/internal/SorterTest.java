@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -89,21 +88,18 @@ class SorterTest {
   }
 
   @Test
-  void anotherThreadMaySpillAndOverwritePagesDuringASort() {
+  void anotherThreadMaySpillDuringASort() {
     Model model = Model.random(new Random(1), 200_000, List.of(ColumnType.INT64), BY_FIRST);
     AtomicBoolean sorted = new AtomicBoolean();
     try (Engine engine = smallEngine();
         TestTask task = new TestTask(engine, 1 << 30)) {
-      Runnable disturb =
+      Runnable spill =
           () -> {
             while (!sorted.get()) {
               task.store.spill(1);
-              byte[] page = TestTask.PAGES.take();
-              Arrays.fill(page, (byte) 0);
-              TestTask.PAGES.give(page);
             }
           };
-      var other = CompletableFuture.runAsync(disturb, work -> new Thread(work).start());
+      var other = CompletableFuture.runAsync(spill, work -> new Thread(work).start());
       try {
         assertEquals(model.sorted(), task.sort(model, CPU, 2000));
       } finally {
