@@ -22,7 +22,7 @@ public final class BlockDecoder implements AutoCloseable {
 
   BatchView decode(List<byte[]> blocks) {
     TableSize size = new TableSize(format);
-    List<int[]> columnBytes = blocks.stream().map(format::variableBytes).toList();
+    List<int[]> columnBytes = blocks.stream().map(block -> format.variableBytes(block, 0)).toList();
     for (int i = 0; i < blocks.size(); i++) {
       size.add(BlockFormat.rows(blocks.get(i)), columnBytes.get(i));
     }

@@ -54,7 +54,7 @@ public final class BlockFormat {
   }
 
   public static Tag tag(byte[] block) {
-    return new Tag(intAt(block, 1), intAt(block, 2), intAt(block, 3));
+    return new Tag(intAt(block, 4), intAt(block, 8), intAt(block, 12));
   }
 
   /** A block of no rows, which only carries a tag. It cannot be decoded. */
@@ -69,16 +69,16 @@ public final class BlockFormat {
     return header.putInt(rows).putInt(tag.source()).putInt(tag.partition()).putInt(tag.sequence());
   }
 
-  int[] variableBytes(byte[] block) {
+  int[] variableBytes(byte[] block, int start) {
     int[] bytes = new int[variableColumns];
     for (int i = 0; i < bytes.length; i++) {
-      bytes[i] = intAt(block, HEADER_BYTES / 4 + i);
+      bytes[i] = intAt(block, start + HEADER_BYTES + 4 * i);
     }
     return bytes;
   }
 
-  private static int intAt(byte[] block, int index) {
-    return (int) Memory.getLong(block, 4 * index);
+  private static int intAt(byte[] block, int at) {
+    return (int) Memory.getLong(block, at);
   }
 
   /** Encodes as many of the leading columns as this format has. */
@@ -152,9 +152,9 @@ public final class BlockFormat {
     return at + valueBytes(column, view);
   }
 
-  /** Appends the rows of the block that begins at {@code start} to a table that is being filled. */
-  void decode(byte[] block, int start, TableBuilder table) {
-    int rows = (int) Memory.getLong(block, start);
+  /** Appends the rows of the block that begins at {@code start} to a table, which it returns. */
+  TableBuilder decode(byte[] block, int start, TableBuilder table) {
+    int rows = intAt(block, start);
     int row = table.rows();
     int at = start + HEADER_BYTES + 4 * variableColumns;
     for (int i = 0; i < types.size(); i++) {
@@ -165,6 +165,7 @@ public final class BlockFormat {
       at = decodeValues(block, at, rows, table.column(i), row);
     }
     table.added(rows);
+    return table;
   }
 
   private static int decodeValues(byte[] block, int at, int rows, Column column, int row) {

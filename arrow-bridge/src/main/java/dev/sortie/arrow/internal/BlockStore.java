@@ -36,6 +36,11 @@ public final class BlockStore implements AutoCloseable {
   private long handleBytes;
   private long grantedBytes;
 
+  /** Sees a block that begins at {@code start}, and must not keep the array. */
+  interface Reader<T> {
+    T read(byte[] array, int start);
+  }
+
   public BlockStore(Engine engine, TaskServices task, Statistics statistics) {
     this(engine.pages, task, statistics);
   }
@@ -98,14 +103,13 @@ public final class BlockStore implements AutoCloseable {
         : page.bytes;
   }
 
-  /** Decodes a block where it lies, under the lock, since a spill passes its page on. */
-  synchronized void decode(StoredBlock block, BlockFormat format, TableBuilder table) {
-    task.checkCancelled();
-    if (block.page != null) {
-      format.decode(block.page.bytes, block.offset, table);
-    } else {
-      format.decode(read(block), 0, table);
+  /** Reads a block without a copy, under the lock, since a spill passes its page on. */
+  synchronized <T> T readInPlace(StoredBlock block, Reader<T> reader) {
+    if (block.page == null) {
+      return reader.read(read(block), 0);
     }
+    task.checkCancelled();
+    return reader.read(block.page.bytes, block.offset);
   }
 
   byte[] take(StoredBlock block) {

@@ -166,7 +166,8 @@ final class RunProcessor {
     TableBuilder table =
         new TableBuilder(
             size, blocks.stream().map(block -> block.columnBytes(store, format)), slab.address);
-    blocks.forEach(block -> store.decode(block, format, table));
+    blocks.forEach(
+        block -> store.readInPlace(block, (array, start) -> format.decode(array, start, table)));
     return table.build();
   }
 

@@ -25,7 +25,7 @@ final class StoredBlock {
 
   StoredBlock(byte[] block, BlockFormat format) {
     length = block.length;
-    int[] bytes = format.variableBytes(block);
+    int[] bytes = format.variableBytes(block, 0);
     rows = BlockFormat.rows(block);
     variableBytes = Arrays.stream(bytes).sum();
     largestVariableBytes = Arrays.stream(bytes).max().orElse(0);
@@ -34,6 +34,6 @@ final class StoredBlock {
 
   /** The value bytes of each BYTES column. */
   int[] columnBytes(BlockStore store, BlockFormat format) {
-    return columnBytes != null ? columnBytes : format.variableBytes(store.read(this));
+    return columnBytes != null ? columnBytes : store.readInPlace(this, format::variableBytes);
   }
 }
