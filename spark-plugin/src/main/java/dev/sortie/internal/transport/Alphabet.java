@@ -83,17 +83,22 @@ final class Alphabet {
   static void unpack(byte[] packed, int at, byte[] text, int from, int to) {
     Objects.checkFromToIndex(from, to, text.length);
     int count = packed[at++];
-    long[] letters = new long[MAX_LETTERS];
-    for (int i = 0; i < count; i++) {
-      letters[i] = packed[at++] & 0xFF;
-    }
     int step = bitsFor(count);
-    int mask = (1 << step) - 1;
+    // Two letters are looked up at once.
+    char[] pairs = new char[1 << (2 * step)];
+    for (int second = 0; second < count; second++) {
+      for (int first = 0; first < count; first++) {
+        pairs[second << step | first] =
+            (char) (packed[at + second] << 8 | (packed[at + first] & 0xFF));
+      }
+    }
+    at += count;
+    int pairBits = 2 * step;
     for (; from + 8 <= to; from += 8, at += step) {
       long indices = Platform.getLong(packed, Platform.BYTE_ARRAY_OFFSET + (long) at);
       long word = 0;
-      for (int i = 0; i < 8; i++) {
-        word |= letters[(int) (indices >>> (step * i)) & mask & (MAX_LETTERS - 1)] << (8 * i);
+      for (int i = 0; i < 4; i++, indices >>>= pairBits) {
+        word |= (long) pairs[(int) indices & (pairs.length - 1)] << (16 * i);
       }
       Platform.putLong(text, Platform.BYTE_ARRAY_OFFSET + (long) from, word);
     }
