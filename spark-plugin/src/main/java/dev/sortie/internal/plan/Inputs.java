@@ -24,11 +24,16 @@ import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 
-/** Sortie's operators read a child in the form that Spark would. */
+/** The form in which Sortie's operators read a child. */
 final class Inputs {
   private Inputs() {}
 
   static OperatorInput of(SparkPlan child) {
+    return ColumnBypass.of(child).orElseGet(() -> readingNoFurtherThanAsked(child));
+  }
+
+  /** For an operator that may stop early, and so must not meet an error in a later row. */
+  static OperatorInput readingNoFurtherThanAsked(SparkPlan child) {
     return givesOnlyColumns(child)
         ? OperatorInput.ofBatches(child.executeColumnar(), hasCodegen(child, List.of()))
         : OperatorInput.ofRows(child.execute());
@@ -58,6 +63,10 @@ final class Inputs {
   static RDD<InternalRow> sorted(SparkPlan child, SortedPartitions sort) {
     if (givesOnlyColumns(child)) {
       return sort.of(of(child));
+    }
+    Optional<OperatorInput> bypass = ColumnBypass.of(child);
+    if (bypass.isPresent()) {
+      return sort.of(bypass.get());
     }
     RDD<InternalRow> rows = child.execute();
     if (rows instanceof BlockRows exchange) {

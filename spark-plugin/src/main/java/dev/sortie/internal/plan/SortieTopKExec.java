@@ -112,13 +112,12 @@ public final class SortieTopKExec extends SortieOperator {
    * partition, unless that is the only one and the rows are not collected.
    */
   private RDD<InternalRow> candidates(boolean collected) {
-    OperatorInput input = Inputs.of(child());
+    boolean isSorted = SortOrder.orderingSatisfies(child().outputOrdering(), stock.sortOrder());
+    OperatorInput input = isSorted ? Inputs.readingNoFurtherThanAsked(child()) : Inputs.of(child());
     if (input.partitions() == 0 || stock.limit() == 0) {
       return sparkContext().parallelize(Scala.seq(List.of()), 1, Scala.tag(InternalRow.class));
     }
-    boolean stopsEarly =
-        (collected || input.partitions() > 1)
-            && SortOrder.orderingSatisfies(child().outputOrdering(), stock.sortOrder());
+    boolean stopsEarly = isSorted && (collected || input.partitions() > 1);
     return first(selection(stopsEarly).of(input));
   }
 

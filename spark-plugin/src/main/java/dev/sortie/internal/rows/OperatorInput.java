@@ -19,16 +19,19 @@ public final class OperatorInput {
     Iterator<T> read(int partition, InputCursor input);
   }
 
-  private interface Delivery<T> extends Serializable {
+  private interface Delivery<T> {
     void deliver(T item, InputSink sink);
   }
 
-  private <T> OperatorInput(RDD<T> items, Delivery<T> delivery) {
+  /** Opens one partition. */
+  public interface Opener<T> extends Serializable {
+    InputCursor open(Iterator<T> items);
+  }
+
+  public <T> OperatorInput(RDD<T> items, Opener<T> opener) {
     cursors =
         Scala.mapPartitions(
-            items,
-            InputCursor.class,
-            (index, some) -> Scala.iterator(List.of(cursor(some, delivery))));
+            items, InputCursor.class, (index, some) -> Scala.iterator(List.of(opener.open(some))));
   }
 
   public static InputCursor cursor(Iterator<InternalRow> rows) {
@@ -46,19 +49,22 @@ public final class OperatorInput {
   }
 
   public static OperatorInput ofRows(RDD<InternalRow> rows) {
-    return new OperatorInput(rows, (row, sink) -> sink.addRow(row));
+    return new OperatorInput(rows, OperatorInput::cursor);
   }
 
   /** If asked, it {@linkplain BatchRelease releases} each batch once it is read. */
   public static OperatorInput ofBatches(RDD<ColumnarBatch> batches, boolean release) {
     return new OperatorInput(
         batches,
-        (batch, sink) -> {
-          sink.addBatch(batch);
-          if (release) {
-            BatchRelease.asSparkWould(batch);
-          }
-        });
+        some ->
+            cursor(
+                some,
+                (batch, sink) -> {
+                  sink.addBatch(batch);
+                  if (release) {
+                    BatchRelease.asSparkWould(batch);
+                  }
+                }));
   }
 
   public int partitions() {

@@ -15,12 +15,14 @@ import org.apache.spark.unsafe.types.UTF8String;
 final class TextCopier {
   private final Batch batch;
   private final int column;
+  private final VectorRows rows;
   private final DictionaryValues decoded = new DictionaryValues();
 
   /** By the id in the vector's own dictionary: 0, or one more than the id in the batch's. */
   private short[] ids = new short[0];
 
-  TextCopier(Batch batch, int column) {
+  TextCopier(Batch batch, int column, VectorRows rows) {
+    this.rows = rows;
     this.batch = batch;
     this.column = column;
   }
@@ -29,11 +31,11 @@ final class TextCopier {
    * Returns how many rows it copied: fewer than {@code count} once their bytes pass {@code
    * maxBytes}.
    */
-  int copy(ColumnVector vector, boolean isString, int from, int count, int maxBytes) {
+  int copy(ColumnVector vector, boolean isString, int count, int maxBytes) {
     WritableColumnVector own =
         VectorCopier.isSparksOwn(vector) ? (WritableColumnVector) vector : null;
     boolean isEncoded = own != null && own.hasDictionary();
-    if (from == 0) {
+    if (rows.startAtFirst()) {
       // Spark does not say when a vector's dictionary changes.
       decoded.clear();
       Arrays.fill(ids, (short) 0);
@@ -41,8 +43,8 @@ final class TextCopier {
     DictionaryBuilder dictionary = batch.dictionary(column);
     if (dictionary != null) {
       if ((own != null && isEncoded)
-          ? translateIds(own, from, count, dictionary)
-          : findIds(vector, isString || own != null, from, count, dictionary)) {
+          ? translateIds(own, count, dictionary)
+          : findIds(vector, isString || own != null, count, dictionary)) {
         return count;
       }
       batch.dropDictionary(column);
@@ -50,9 +52,9 @@ final class TextCopier {
     }
     Platform.putInt(null, batch.offsets(column), 0);
     if (own == null) {
-      return oneByOne(vector, isString, from, count, maxBytes);
+      return oneByOne(vector, isString, count, maxBytes);
     }
-    return isEncoded ? expand(own, from, count, maxBytes) : inBulk(own, from, count, maxBytes);
+    return isEncoded ? expand(own, count, maxBytes) : inBulk(own, count, maxBytes);
   }
 
   private static UTF8String value(ColumnVector vector, boolean asString, int row) {
@@ -67,10 +69,11 @@ final class TextCopier {
   }
 
   private boolean findIds(
-      ColumnVector vector, boolean asString, int from, int count, DictionaryBuilder dictionary) {
+      ColumnVector vector, boolean asString, int count, DictionaryBuilder dictionary) {
     long to = batch.offsets(column);
     for (int i = 0; i < count; i++) {
-      int id = vector.isNullAt(from + i) ? 0 : idOf(value(vector, asString, from + i), dictionary);
+      int id =
+          vector.isNullAt(rows.at(i)) ? 0 : idOf(value(vector, asString, rows.at(i)), dictionary);
       if (id < 0) {
         return false;
       }
@@ -80,17 +83,17 @@ final class TextCopier {
   }
 
   private boolean translateIds(
-      WritableColumnVector vector, int from, int count, DictionaryBuilder dictionary) {
+      WritableColumnVector vector, int count, DictionaryBuilder dictionary) {
     WritableColumnVector theirs = vector.getDictionaryIds();
     long to = batch.offsets(column);
     for (int i = 0; i < count; i++) {
       int id = 0;
-      if (!vector.isNullAt(from + i)) {
-        int their = theirs.getDictId(from + i);
+      if (!vector.isNullAt(rows.at(i))) {
+        int their = theirs.getDictId(rows.at(i));
         id =
             their < ids.length && ids[their] != 0
                 ? ids[their] - 1
-                : learn(their, vector.getUTF8String(from + i), dictionary);
+                : learn(their, vector.getUTF8String(rows.at(i)), dictionary);
         if (id < 0) {
           return false;
         }
@@ -110,7 +113,7 @@ final class TextCopier {
   }
 
   /** Spark's own vectors keep their values in one array, and nearly always one after another. */
-  private int inBulk(WritableColumnVector vector, int from, int count, int maxBytes) {
+  private int inBulk(WritableColumnVector vector, int count, int maxBytes) {
     long offsets = batch.offsets(column);
     int firstWithValue = -1;
     int origin = 0;
@@ -118,28 +121,28 @@ final class TextCopier {
     int end = 0;
     int row = 0;
     for (; row < count && end < maxBytes; row++) {
-      int length = vector.isNullAt(from + row) ? 0 : vector.getArrayLength(from + row);
+      int length = vector.isNullAt(rows.at(row)) ? 0 : vector.getArrayLength(rows.at(row));
       if (length > 0) {
         if (firstWithValue < 0) {
-          firstWithValue = from + row;
+          firstWithValue = rows.at(row);
           origin = vector.getArrayOffset(firstWithValue);
         }
         Batch.checkRowBytes(length);
-        gaps |= vector.getArrayOffset(from + row) - origin - end;
+        gaps |= vector.getArrayOffset(rows.at(row)) - origin - end;
         end += length;
       }
       Platform.putInt(null, offsets + 4L * (row + 1), end);
     }
     if (end > 0) {
-      copyValues(vector, from, row, firstWithValue, gaps == 0);
+      copyValues(vector, row, firstWithValue, gaps == 0);
     }
     return row;
   }
 
   private void copyValues(
-      WritableColumnVector vector, int from, int rows, int firstWithValue, boolean adjacent) {
+      WritableColumnVector vector, int count, int firstWithValue, boolean adjacent) {
     long offsets = batch.offsets(column);
-    int bytes = Platform.getInt(null, offsets + 4L * rows);
+    int bytes = Platform.getInt(null, offsets + 4L * count);
     batch.reserve(column, bytes);
     long values = batch.values(column);
     UTF8String first = vector.getUTF8String(firstWithValue);
@@ -149,24 +152,24 @@ final class TextCopier {
       return;
     }
     long origin = first.getBaseOffset() - vector.getArrayOffset(firstWithValue);
-    for (int row = 0, start = 0, end; row < rows; row++, start = end) {
+    for (int row = 0, start = 0, end; row < count; row++, start = end) {
       end = Platform.getInt(null, offsets + 4L * (row + 1));
       if (end > start) {
         ShortCopies.copy(
-            base, origin + vector.getArrayOffset(from + row), values + start, end - start);
+            base, origin + vector.getArrayOffset(rows.at(row)), values + start, end - start);
       }
     }
   }
 
-  private int oneByOne(ColumnVector vector, boolean asString, int from, int count, int maxBytes) {
+  private int oneByOne(ColumnVector vector, boolean asString, int count, int maxBytes) {
     long offsets = batch.offsets(column);
     long room = batch.reserve(column, 0);
     long values = batch.values(column);
     int end = 0;
     int row = 0;
     for (; row < count && end < maxBytes; row++) {
-      if (!vector.isNullAt(from + row)) {
-        UTF8String value = value(vector, asString, from + row);
+      if (!vector.isNullAt(rows.at(row))) {
+        UTF8String value = value(vector, asString, rows.at(row));
         int length = value.numBytes();
         if (length > room - end) {
           room = batch.reserve(column, (long) end + length);
@@ -180,7 +183,7 @@ final class TextCopier {
     return row;
   }
 
-  private int expand(WritableColumnVector vector, int from, int count, int maxBytes) {
+  private int expand(WritableColumnVector vector, int count, int maxBytes) {
     WritableColumnVector theirs = vector.getDictionaryIds();
     long offsets = batch.offsets(column);
     long room = batch.reserve(column, 0);
@@ -188,8 +191,8 @@ final class TextCopier {
     int end = 0;
     int row = 0;
     for (; row < count && end < maxBytes; row++) {
-      if (!vector.isNullAt(from + row)) {
-        long span = decoded.span(theirs.getDictId(from + row), vector, from + row);
+      if (!vector.isNullAt(rows.at(row))) {
+        long span = decoded.span(theirs.getDictId(rows.at(row)), vector, rows.at(row));
         int length = (int) span;
         if (length > room - end) {
           room = batch.reserve(column, (long) end + length);

@@ -18,12 +18,13 @@ final class VectorCopier {
   private final Batch batch;
 
   private final int column;
+  private final VectorRows rows = new VectorRows();
   private final TextCopier texts;
 
   VectorCopier(Batch batch, int column) {
     this.batch = batch;
     this.column = column;
-    texts = new TextCopier(batch, column);
+    texts = new TextCopier(batch, column, rows);
   }
 
   static boolean handles(Storage storage) {
@@ -35,20 +36,21 @@ final class VectorCopier {
    *
    * @return how many: fewer than {@code count} once variable-width values pass {@code maxBytes}
    */
-  int copy(ColumnVector vector, DataType type, Storage storage, int from, int count, int maxBytes) {
-    copyValidity(vector, from, count, batch.validity(column));
+  int copy(ColumnVector input, DataType type, Storage storage, int from, int count, int maxBytes) {
+    ColumnVector vector = rows.open(input, from);
+    copyValidity(vector, count, batch.validity(column));
     long to = batch.values(column);
     switch (storage) {
-      case BOOLEAN -> booleans(vector, from, count, to);
-      case BYTE -> bytes(vector, from, count, to);
-      case SHORT -> shorts(vector, from, count, to);
-      case INT -> ints(vector, from, count, to);
-      case LONG -> longs(vector, from, count, to);
-      case FLOAT -> floats(vector, from, count, to);
-      case DOUBLE -> doubles(vector, from, count, to);
-      case DECIMAL -> decimals(vector, (DecimalType) Storage.sqlType(type), from, count, to);
+      case BOOLEAN -> booleans(vector, count, to);
+      case BYTE -> bytes(vector, count, to);
+      case SHORT -> shorts(vector, count, to);
+      case INT -> ints(vector, count, to);
+      case LONG -> longs(vector, count, to);
+      case FLOAT -> floats(vector, count, to);
+      case DOUBLE -> doubles(vector, count, to);
+      case DECIMAL -> decimals(vector, (DecimalType) Storage.sqlType(type), count, to);
       default -> {
-        return texts.copy(vector, storage == Storage.STRING, from, count, maxBytes);
+        return texts.copy(vector, storage == Storage.STRING, count, maxBytes);
       }
     }
     return count;
@@ -58,76 +60,78 @@ final class VectorCopier {
     return vector instanceof OnHeapColumnVector || vector instanceof OffHeapColumnVector;
   }
 
-  private static void copyValidity(ColumnVector vector, int from, int count, long validity) {
+  private void copyValidity(ColumnVector vector, int count, long validity) {
     // Other classes of vector may count their nulls anew, or not at all.
-    if (isSparksOwn(vector) && !vector.hasNull() && !vector.isNullAt(from)) {
+    if (isSparksOwn(vector) && !vector.hasNull() && !vector.isNullAt(rows.at(0))) {
       Platform.setMemory(validity, (byte) -1, (count + 63) / 64 * 8L);
       return;
     }
     for (int done = 0; done < count; done += 64) {
       long nulls = 0;
       for (int i = 0, bits = Math.min(64, count - done); i < bits; i++) {
-        nulls |= (vector.isNullAt(from + done + i) ? 1L : 0L) << i;
+        nulls |= (vector.isNullAt(rows.at(done + i)) ? 1L : 0L) << i;
       }
       Platform.putLong(null, validity + (done >>> 3), ~nulls);
     }
   }
 
-  private static void booleans(ColumnVector v, int from, int count, long to) {
+  private void booleans(ColumnVector v, int count, long to) {
     for (int i = 0; i < count; i++) {
-      Platform.putBoolean(null, to + i, !v.isNullAt(from + i) && v.getBoolean(from + i));
+      Platform.putBoolean(null, to + i, !v.isNullAt(rows.at(i)) && v.getBoolean(rows.at(i)));
     }
   }
 
-  private static void bytes(ColumnVector v, int from, int count, long to) {
+  private void bytes(ColumnVector v, int count, long to) {
     for (int i = 0; i < count; i++) {
-      Platform.putByte(null, to + i, v.isNullAt(from + i) ? 0 : v.getByte(from + i));
+      Platform.putByte(null, to + i, v.isNullAt(rows.at(i)) ? 0 : v.getByte(rows.at(i)));
     }
   }
 
-  private static void shorts(ColumnVector v, int from, int count, long to) {
+  private void shorts(ColumnVector v, int count, long to) {
     for (int i = 0; i < count; i++) {
-      Platform.putShort(null, to + 2L * i, v.isNullAt(from + i) ? 0 : v.getShort(from + i));
+      Platform.putShort(null, to + 2L * i, v.isNullAt(rows.at(i)) ? 0 : v.getShort(rows.at(i)));
     }
   }
 
-  private static void ints(ColumnVector v, int from, int count, long to) {
+  private void ints(ColumnVector v, int count, long to) {
     for (int i = 0; i < count; i++) {
-      Platform.putInt(null, to + 4L * i, v.isNullAt(from + i) ? 0 : v.getInt(from + i));
+      Platform.putInt(null, to + 4L * i, v.isNullAt(rows.at(i)) ? 0 : v.getInt(rows.at(i)));
     }
   }
 
-  private static void longs(ColumnVector v, int from, int count, long to) {
+  private void longs(ColumnVector v, int count, long to) {
     for (int i = 0; i < count; i++) {
-      Platform.putLong(null, to + 8L * i, v.isNullAt(from + i) ? 0 : v.getLong(from + i));
+      Platform.putLong(null, to + 8L * i, v.isNullAt(rows.at(i)) ? 0 : v.getLong(rows.at(i)));
     }
   }
 
-  private static void floats(ColumnVector v, int from, int count, long to) {
+  private void floats(ColumnVector v, int count, long to) {
     for (int i = 0; i < count; i++) {
-      Platform.putFloat(null, to + 4L * i, v.isNullAt(from + i) ? 0 : v.getFloat(from + i));
+      Platform.putFloat(null, to + 4L * i, v.isNullAt(rows.at(i)) ? 0 : v.getFloat(rows.at(i)));
     }
   }
 
-  private static void doubles(ColumnVector v, int from, int count, long to) {
+  private void doubles(ColumnVector v, int count, long to) {
     for (int i = 0; i < count; i++) {
-      Platform.putDouble(null, to + 8L * i, v.isNullAt(from + i) ? 0 : v.getDouble(from + i));
+      Platform.putDouble(null, to + 8L * i, v.isNullAt(rows.at(i)) ? 0 : v.getDouble(rows.at(i)));
     }
   }
 
   /** Spark's own vectors hold the unscaled integers, which saves an object a value. */
-  private static void decimals(ColumnVector v, DecimalType type, int from, int count, long to) {
+  private void decimals(ColumnVector v, DecimalType type, int count, long to) {
     if (!isSparksOwn(v)) {
       for (int i = 0; i < count; i++) {
         Decimal value =
-            v.isNullAt(from + i) ? null : v.getDecimal(from + i, type.precision(), type.scale());
+            v.isNullAt(rows.at(i))
+                ? null
+                : v.getDecimal(rows.at(i), type.precision(), type.scale());
         Platform.putLong(null, to + 8L * i, value == null ? 0 : unscaled(value, type));
       }
     } else if (type.precision() > Decimal.MAX_INT_DIGITS()) {
-      longs(v, from, count, to);
+      longs(v, count, to);
     } else {
       for (int i = 0; i < count; i++) {
-        Platform.putLong(null, to + 8L * i, v.isNullAt(from + i) ? 0 : v.getInt(from + i));
+        Platform.putLong(null, to + 8L * i, v.isNullAt(rows.at(i)) ? 0 : v.getInt(rows.at(i)));
       }
     }
   }

@@ -1,0 +1,163 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.rows.BypassCursor;
+import dev.sortie.internal.rows.OperatorInput;
+import dev.sortie.internal.rows.Storage;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.InputAdapter;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.UserDefinedType;
+import org.apache.spark.util.TaskCompletionListener;
+import scala.collection.immutable.Seq;
+
+/**
+ * Reads filters and projections over a columnar scan without making rows of the columns that they
+ * only pass on. Spark's own code still filters and computes, in a copy of the stage that gives the
+ * computed columns and the numbers of the rows that it kept.
+ */
+final class ColumnBypass {
+  private final Attribute rowNumber =
+      DataTypeUtils.toAttribute(
+          new StructField("rowNumber", DataTypes.LongType, false, Metadata.empty()));
+
+  private final List<MetricCopy> metrics = new ArrayList<>();
+
+  /** The SQL tab shows the nodes of the plan, so they get what their copies count. */
+  private record MetricCopy(SQLMetric shown, SQLMetric counted) implements Serializable {}
+
+  private ColumnBypass() {}
+
+  /** Empty if the plan is of another kind, or computes more columns than it passes on. */
+  static Optional<OperatorInput> of(SparkPlan plan) {
+    // A new node takes its session from the thread.
+    if (!(plan instanceof WholeStageCodegenExec stage)
+        || SparkSession.getActiveSession().isEmpty()
+        || !isOverReadableScan(stage.child())) {
+      return Optional.empty();
+    }
+    List<Attribute> output = Scala.list(stage.output());
+    int[] sources =
+        output.stream().mapToInt(column -> source(stage.child(), column.exprId())).toArray();
+    List<Attribute> computed =
+        IntStream.range(0, sources.length)
+            .filter(i -> sources[i] == BypassCursor.COMPUTED)
+            .mapToObj(output::get)
+            .toList();
+    return 2 * computed.size() < output.size()
+            && computed.stream().allMatch(column -> isPlain(column.dataType()))
+        ? Optional.of(new ColumnBypass().read(stage, sources, computed))
+        : Optional.empty();
+  }
+
+  private static boolean isOverReadableScan(SparkPlan plan) {
+    if (plan instanceof FilterExec || plan instanceof ProjectExec) {
+      return isOverReadableScan(plan.children().head());
+    }
+    return plan instanceof ColumnarToRowExec toRows
+        && toRows.child() instanceof InputAdapter scan
+        && isReadable(scan.schema());
+  }
+
+  /** Whether a vector's getters for it are among those that every version of Spark has. */
+  private static boolean isReadable(DataType type) {
+    return type instanceof StructType struct
+        ? Arrays.stream(struct.fields()).allMatch(field -> isReadable(field.dataType()))
+        : type instanceof ArrayType || type instanceof MapType || isPlain(type);
+  }
+
+  private static boolean isPlain(DataType type) {
+    return Storage.isFlat(type) && !(type instanceof UserDefinedType || type instanceof NullType);
+  }
+
+  /** The index of the scan's column that a column is, under whatever name. */
+  private static int source(SparkPlan plan, ExprId column) {
+    if (plan instanceof FilterExec filter) {
+      return source(filter.child(), column);
+    }
+    int index = Scala.list(plan.output()).stream().map(Attribute::exprId).toList().indexOf(column);
+    if (!(plan instanceof ProjectExec project)) {
+      return index;
+    }
+    NamedExpression named = project.projectList().apply(index);
+    Object value = named instanceof Alias alias ? alias.child() : named;
+    return value instanceof Attribute input
+        ? source(project.child(), input.exprId())
+        : BypassCursor.COMPUTED;
+  }
+
+  private OperatorInput read(WholeStageCodegenExec stage, int[] sources, List<Attribute> computed) {
+    // Generated code reads a column only where it is used, so the others cost nothing.
+    SparkPlan narrow = copy(stage, new ProjectExec(andNumber(computed), numbered(stage.child())));
+    List<DataType> types = computed.stream().map(Attribute::dataType).toList();
+    List<MetricCopy> copies = List.copyOf(metrics);
+    return new OperatorInput(
+        narrow.execute(),
+        rows -> {
+          TaskContext.get()
+              .addTaskCompletionListener(
+                  (TaskCompletionListener) task -> copies.forEach(ColumnBypass::report));
+          return new BypassCursor(rows, sources, types);
+        });
+  }
+
+  private static void report(MetricCopy metric) {
+    if (!metric.counted.isZero()) {
+      metric.shown.add(metric.counted.value());
+      // A task may read several partitions.
+      metric.counted.reset();
+    }
+  }
+
+  private SparkPlan numbered(SparkPlan plan) {
+    if (plan instanceof InputAdapter adapter) {
+      return copy(plan, new NumberedScan(adapter.child(), rowNumber));
+    }
+    SparkPlan child = numbered(plan.children().head());
+    if (plan instanceof ProjectExec project) {
+      return copy(plan, andNumber(Scala.list(project.projectList())), child);
+    }
+    return plan instanceof FilterExec filter
+        ? copy(plan, filter.condition(), child)
+        : copy(plan, child);
+  }
+
+  private Seq<NamedExpression> andNumber(List<? extends NamedExpression> columns) {
+    return Scala.seq(
+        Stream.<NamedExpression>concat(columns.stream(), Stream.of(rowNumber)).toList());
+  }
+
+  private SparkPlan copy(SparkPlan node, Object... arguments) {
+    SparkPlan copy = node.makeCopy(arguments);
+    for (String name : Scala.keys(node.metrics())) {
+      metrics.add(new MetricCopy(node.longMetric(name), copy.longMetric(name)));
+    }
+    return copy;
+  }
+}
