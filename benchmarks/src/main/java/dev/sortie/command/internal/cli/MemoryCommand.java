@@ -15,8 +15,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "memory",
@@ -30,6 +33,8 @@ final class MemoryCommand implements Callable<Integer> {
   private static final int INPUT_PER_DEVICE_BYTE = 100;
   private static final String ROW = "%9s %11s %-6s %9s %10s %10s %12s%n";
 
+  @Spec CommandSpec command;
+
   @Option(
       names = {"-s", "--sides"},
       split = "\\s*,\\s*",
@@ -37,6 +42,17 @@ final class MemoryCommand implements Callable<Integer> {
       paramLabel = "SIDE",
       description = "Any of floor, stock, cpu, gpu. Default: stock,cpu.")
   List<Side> sides = List.of(Side.STOCK, Side.CPU);
+
+  @Option(
+      names = {"-w", "--workload"},
+      paramLabel = "NAME",
+      description = "Either records or events. Default: records.")
+  Workload workload = Workload.RECORDS;
+
+  @Option(
+      names = "--default-settings",
+      description = "Give every side the same heap, and set no budget and no partitions.")
+  boolean defaultSettings;
 
   @Option(
       names = "--sizes",
@@ -85,6 +101,17 @@ final class MemoryCommand implements Callable<Integer> {
     if (hostMib < 1 || partitions < 1 || repeats < 1 || sizes.stream().anyMatch(n -> n < 1)) {
       throw new Failure("--host-mib, --partitions, --repeats and --sizes must be at least 1");
     }
+    if (workload != Workload.RECORDS && workload != Workload.EVENTS) {
+      throw new Failure("--workload must be records or events");
+    }
+    if (defaultSettings
+        && Stream.of("--host-mib", "--partitions")
+            .anyMatch(command.commandLine().getParseResult()::hasMatchedOption)) {
+      throw new Failure("--default-settings leaves no room for --host-mib or --partitions");
+    }
+    int rowBytes =
+        workload == Workload.EVENTS ? GeneratedData.EVENT_BYTES : GeneratedData.RECORD_BYTES;
+    int besideHeapMib = defaultSettings ? 0 : hostMib;
     StringBuilder table =
         new StringBuilder(
             String.format(
@@ -101,12 +128,12 @@ final class MemoryCommand implements Callable<Integer> {
     try {
       for (int size : sizes) {
         long inputMib = (long) size * heapMib;
-        long rows = (inputMib << 20) / GeneratedData.RECORD_BYTES;
+        long rows = (inputMib << 20) / rowBytes;
         // The input is made apart, so that making it counts in no side's memory.
         MeasuredJvm.run(SortieCommand.class, heapMib, bench(Side.FLOOR, rows, 1, json));
         for (Side side : sides) {
           try {
-            table.append(measure(side, inputMib, rows, json));
+            table.append(measure(side, inputMib, rows, besideHeapMib, json));
           } catch (Failure e) {
             table.append(String.format(ROW, inputMib, rows, side.label(), "failed", "-", "-", "-"));
             status = 1;
@@ -118,25 +145,23 @@ final class MemoryCommand implements Callable<Integer> {
     }
     System.out.printf(
         "The budget is %d MiB: a heap of %d and %d of host memory%n%s",
-        heapMib + hostMib, heapMib, hostMib, table);
+        heapMib + besideHeapMib, heapMib, besideHeapMib, table);
     return status;
   }
 
-  private String measure(Side side, long inputMib, long rows, Path json)
+  private String measure(Side side, long inputMib, long rows, int besideHeapMib, Path json)
       throws IOException, InterruptedException {
     boolean sortie = side == Side.CPU || side == Side.GPU;
     List<String> arguments = bench(side, rows, repeats, json);
-    if (sortie) {
+    arguments.add(sortie ? "--conf=spark.sortie.backend=" + side.label() : "--conf=spark.plugins=");
+    if (sortie && !defaultSettings) {
       long deviceKib = Collections.max(sizes) * ((long) heapMib << 10) / INPUT_PER_DEVICE_BYTE;
-      arguments.add("--conf=spark.sortie.backend=" + side.label());
       arguments.add("--conf=spark.sortie.memory.host=" + hostMib + "m");
       arguments.add(
           "--conf=spark.sortie.memory.device=" + Math.max(deviceKib, LEAST_DEVICE_KIB) + "k");
-    } else {
-      arguments.add("--conf=spark.plugins=");
     }
     long peakMib =
-        MeasuredJvm.run(SortieCommand.class, sortie ? heapMib : heapMib + hostMib, arguments);
+        MeasuredJvm.run(SortieCommand.class, sortie ? heapMib : heapMib + besideHeapMib, arguments);
     JsonNode result = new ObjectMapper().readTree(json.toFile()).required("results").required(0);
     double seconds = result.required("medianSeconds").asDouble();
     return String.format(
@@ -147,22 +172,26 @@ final class MemoryCommand implements Callable<Integer> {
         String.format(Locale.ROOT, "%.2f", seconds),
         Math.round(seconds * 1e9 / rows),
         peakMib,
-        peakMib - heapMib - hostMib);
+        peakMib - heapMib - besideHeapMib);
   }
 
   private List<String> bench(Side side, long rows, int runs, Path json) {
-    return new ArrayList<>(
-        List.of(
-            "bench",
-            "--workloads=" + Workload.RECORDS,
-            "--sides=" + side,
-            "--rows=" + rows,
-            "--warmups=0",
-            "--repeats=" + runs,
-            "--json=" + json,
-            "--data=" + data,
-            "--conf=spark.local.dir=" + data.resolve("local"),
-            "--conf=spark.sql.shuffle.partitions=" + partitions,
-            "--conf=spark.sql.adaptive.coalescePartitions.enabled=false"));
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(
+                "bench",
+                "--workloads=" + workload,
+                "--sides=" + side,
+                (workload == Workload.EVENTS ? "--event-rows=" : "--rows=") + rows,
+                "--warmups=0",
+                "--repeats=" + runs,
+                "--json=" + json,
+                "--data=" + data,
+                "--conf=spark.local.dir=" + data.resolve("local")));
+    if (!defaultSettings) {
+      arguments.add("--conf=spark.sql.shuffle.partitions=" + partitions);
+      arguments.add("--conf=spark.sql.adaptive.coalescePartitions.enabled=false");
+    }
+    return arguments;
   }
 }

@@ -17,6 +17,10 @@ import org.apache.spark.sql.SparkSession;
 /** The benchmarks' inputs, two files a core, written once to any Hadoop file system. */
 public final class GeneratedData {
   public static final int RECORD_BYTES = 96;
+
+  /** About what an event takes as Spark's row. */
+  public static final int EVENT_BYTES = 320;
+
   public static final String PARQUET = "parquet";
 
   private static final String COMPLETE = "_SUCCESS";
