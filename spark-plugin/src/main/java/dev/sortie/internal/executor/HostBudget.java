@@ -22,9 +22,11 @@ public record HostBudget(long bytes, int taskSlots) {
   private static final long CUDA_CONTEXT_BYTES = 120 << 20;
 
   /**
-   * Where nothing is left, Sortie still takes this much beyond the least, or a 64th of the heap.
+   * Where nothing is left, Sortie takes a 64th of the heap, of which so much is beyond the least.
    */
-  private static final long SMALLEST_SURPLUS_BYTES = 32 << 20;
+  private static final long SMALLEST_SURPLUS_BYTES = 16 << 20;
+
+  private static final long USUAL_SURPLUS_BYTES = 32 << 20;
 
   public static HostBudget of(SparkConf conf, long heapBytes) {
     int slots = taskSlots(conf);
@@ -34,7 +36,8 @@ public record HostBudget(long bytes, int taskSlots) {
         MemoryOverhead.bytes(conf, heapBytes)
             - jvmBytes(slots)
             - (mayUseGpu ? CUDA_CONTEXT_BYTES : 0);
-    long byDefault = Math.max(spare / 2, Math.max(least + SMALLEST_SURPLUS_BYTES, heapBytes / 64));
+    long surplus = Math.max(SMALLEST_SURPLUS_BYTES, Math.min(USUAL_SURPLUS_BYTES, heapBytes / 64));
+    long byDefault = Math.max(spare / 2, Math.max(least + surplus, heapBytes / 64));
     long bytes = Setting.HOST_MEMORY.in(conf).orElse(byDefault);
     if (bytes < least) {
       throw new IllegalArgumentException(

@@ -19,6 +19,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnaryExecNode;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.StructField;
@@ -95,8 +96,30 @@ final class KeyScan {
         arguments[i] = Scala.seq(keptOutput);
       } else if (arguments[i] == scan.requiredSchema()) {
         arguments[i] = new StructType(keptFields.toArray(StructField[]::new));
+      } else if (arguments[i] == scan.relation()) {
+        arguments[i] = withoutLocalVectoredReads(scan.relation());
       }
     }
     return Optional.of(scan.makeCopy(arguments));
+  }
+
+  /**
+   * Hadoop reads each range of a local file on a thread of its own, which lives on and keeps a
+   * native buffer as large as its largest read. Scattered columns would add threads for the full
+   * scan to fill.
+   */
+  private static HadoopFsRelation withoutLocalVectoredReads(HadoopFsRelation files) {
+    if (Scala.list(files.location().rootPaths()).stream()
+        .noneMatch(path -> "file".equals(path.toUri().getScheme()))) {
+      return files;
+    }
+    return new HadoopFsRelation(
+        files.location(),
+        files.partitionSchema(),
+        files.dataSchema(),
+        files.bucketSpec(),
+        files.fileFormat(),
+        Scala.updated(files.options(), "parquet.hadoop.vectored.io.enabled", "false"),
+        files.sparkSession());
   }
 }

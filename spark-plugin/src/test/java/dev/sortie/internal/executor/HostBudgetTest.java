@@ -19,18 +19,19 @@ class HostBudgetTest {
 
   @ParameterizedTest
   @CsvSource({
-    "local[4], '', 1024, 44, 4",
+    "local[4], '', 1024, 28, 4",
+    "local[4], '', 2048, 44, 4",
     "local[4], '', 4096, 64, 4",
     "local[4], '', 10240, 160, 4",
     "local[4], spark.sortie.backend=cpu, 10240, 197, 4",
     "local[4], '', 20480, 649, 4",
-    "local[64], '', 1024, 224, 64",
-    "local[4], spark.task.cpus=2, 1024, 38, 2",
-    "local[4], spark.task.cpus=0.5, 1024, 56, 8",
-    "yarn, '', 1024, 35, 1",
+    "local[64], '', 1024, 208, 64",
+    "local[4], spark.task.cpus=2, 1024, 22, 2",
+    "local[4], spark.task.cpus=0.5, 1024, 40, 8",
+    "yarn, '', 1024, 19, 1",
     "yarn, spark.executor.memoryOverhead=2304, 1024, 807, 1",
     "k8s://cluster, spark.executor.memoryOverheadFactor=0.5, 4096, 679, 1",
-    "'local-cluster[2,3,1024]', spark.executor.cores=3, 1024, 41, 3",
+    "'local-cluster[2,3,1024]', spark.executor.cores=3, 1024, 25, 3",
     "local, spark.sortie.memory.host=1g, 1024, 1024, 1"
   })
   void followsTheOverheadAndTheCores(
