@@ -100,6 +100,27 @@ class ChildPlansTest {
     assertEquals(closed.get(false), closed.get(true));
   }
 
+  @Test
+  void filteredBatchesAreReleasedOnlyOnceTheirRowsAreCopied() {
+    Map<Boolean, Integer> closed = new HashMap<>();
+    for (boolean sortie : List.of(false, true)) {
+      spark.conf().set("spark.sortie.enabled", sortie);
+      FreshBatches.CLOSED.set(0);
+      Dataset<Row> rows =
+          spark
+              .read()
+              .format(FreshBatches.class.getName())
+              .load()
+              .filter("id % 2 = 1")
+              .selectExpr("id", "id copy", "concat('#', id) name")
+              .sortWithinPartitions(desc("id"));
+      assertEquals("[[5,5,#5], [3,3,#3], [1,1,#1]]", rows.collectAsList().toString());
+      assertEquals(sortie, Operators.of(rows).contains(Operators.SORT));
+      closed.put(sortie, FreshBatches.CLOSED.get());
+    }
+    assertEquals(closed.get(false), closed.get(true));
+  }
+
   private static SparkPlan leaf(SparkPlan plan) {
     List<SparkPlan> children = Operators.sequence(plan, "children");
     return children.isEmpty() ? plan : leaf(children.get(0));

@@ -1,5 +1,6 @@
 package dev.sortie.internal.plan;
 
+import dev.sortie.internal.bypass.ColumnBypass;
 import dev.sortie.internal.compat.ShuffleManagers;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.exchange.BlockRows;

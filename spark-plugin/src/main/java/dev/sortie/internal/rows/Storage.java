@@ -35,7 +35,7 @@ public enum Storage {
   }
 
   /** Goes by the Java type that Spark uses, so that its newer types need no mention here. */
-  static Storage of(DataType type) {
+  public static Storage of(DataType type) {
     return switch (CodeGenerator.javaType(type)) {
       case "boolean" -> BOOLEAN;
       case "byte" -> BYTE;

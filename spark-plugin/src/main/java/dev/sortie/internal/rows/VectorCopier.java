@@ -1,6 +1,7 @@
 package dev.sortie.internal.rows;
 
 import dev.sortie.arrow.internal.batch.Batch;
+import dev.sortie.internal.vectors.VectorRows;
 import org.apache.spark.sql.execution.vectorized.OffHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.types.DataType;

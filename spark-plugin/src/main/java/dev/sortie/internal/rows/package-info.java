@@ -3,6 +3,6 @@
  * here, and collated and nested ones encoded ({@code KeyWriter}). {@code KeyCost} says which keys
  * wait for a tie.
  *
- * <p>It may use {@code compat} and {@code interop}.
+ * <p>It may use {@code vectors}, {@code compat} and {@code interop}.
  */
 package dev.sortie.internal.rows;

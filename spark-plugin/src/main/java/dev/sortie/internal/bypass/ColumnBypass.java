@@ -1,7 +1,6 @@
-package dev.sortie.internal.plan;
+package dev.sortie.internal.bypass;
 
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.BypassCursor;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.rows.Storage;
 import java.io.Serializable;
@@ -42,7 +41,7 @@ import scala.collection.immutable.Seq;
  * only pass on. Spark's own code still filters and computes, in a copy of the stage that gives the
  * computed columns and the numbers of the rows that it kept.
  */
-final class ColumnBypass {
+public final class ColumnBypass {
   private final Attribute rowNumber =
       DataTypeUtils.toAttribute(
           new StructField("rowNumber", DataTypes.LongType, false, Metadata.empty()));
@@ -55,7 +54,7 @@ final class ColumnBypass {
   private ColumnBypass() {}
 
   /** Empty if the plan is of another kind, or computes more columns than it passes on. */
-  static Optional<OperatorInput> of(SparkPlan plan) {
+  public static Optional<OperatorInput> of(SparkPlan plan) {
     // A new node takes its session from the thread.
     if (!(plan instanceof WholeStageCodegenExec stage)
         || SparkSession.getActiveSession().isEmpty()

@@ -1,7 +1,6 @@
-package dev.sortie.internal.plan;
+package dev.sortie.internal.bypass;
 
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.NumberedBatches;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;

@@ -1,9 +1,10 @@
-package dev.sortie.internal.rows;
+package dev.sortie.internal.bypass;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.sortie.internal.compat.BatchRelease;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.vectors.SelectedVector;
 import java.util.Iterator;
 import java.util.stream.IntStream;
 import org.apache.spark.rdd.RDD;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Lends a scan's batches to Spark's generated code, with each row's number as a last column. The
  * {@link BypassCursor} above that code finds the rows again by their numbers.
  */
-public final class NumberedBatches implements Iterator<ColumnarBatch> {
+final class NumberedBatches implements Iterator<ColumnarBatch> {
   /** Spark opens an RDD's partition just after its parent's, on the same thread. */
   private static final ThreadLocal<NumberedBatches> JUST_OPENED = new ThreadLocal<>();
 
@@ -32,7 +33,7 @@ public final class NumberedBatches implements Iterator<ColumnarBatch> {
     this.scan = scan;
   }
 
-  public static RDD<ColumnarBatch> of(RDD<ColumnarBatch> scan) {
+  static RDD<ColumnarBatch> of(RDD<ColumnarBatch> scan) {
     return Scala.mapPartitions(
         scan,
         ColumnarBatch.class,

@@ -1,4 +1,4 @@
-package dev.sortie.internal.rows;
+package dev.sortie.internal.vectors;
 
 import java.util.HashMap;
 import java.util.Map;
@@ -9,7 +9,7 @@ import org.apache.spark.sql.vectorized.ColumnarMap;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Some rows of another vector, which it does not own and never closes. */
-final class SelectedVector extends ColumnVector {
+public final class SelectedVector extends ColumnVector {
   final ColumnVector whole;
 
   /** In ascending order. */
@@ -18,7 +18,7 @@ final class SelectedVector extends ColumnVector {
   private final int count;
   private final Map<Integer, ColumnVector> children = new HashMap<>();
 
-  SelectedVector(ColumnVector whole, int[] rows, int count) {
+  public SelectedVector(ColumnVector whole, int[] rows, int count) {
     super(whole.dataType());
     this.whole = whole;
     this.rows = rows;

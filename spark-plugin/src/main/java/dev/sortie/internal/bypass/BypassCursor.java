@@ -1,7 +1,10 @@
-package dev.sortie.internal.rows;
+package dev.sortie.internal.bypass;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sortie.internal.rows.InputCursor;
+import dev.sortie.internal.rows.InputSink;
+import dev.sortie.internal.vectors.SelectedVector;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -15,9 +18,9 @@ import scala.collection.Iterator;
  * Joins what a stage of filters and projections computed to the columns that bypassed it, and gives
  * them as batches. Each of the stage's rows has the computed fields, and then the row's number.
  */
-public final class BypassCursor implements InputCursor {
+final class BypassCursor implements InputCursor {
   /** The source of an output column that is not one of the scan's. */
-  public static final int COMPUTED = -1;
+  static final int COMPUTED = -1;
 
   private final Iterator<InternalRow> stage;
   private final int[] sources;
@@ -35,7 +38,7 @@ public final class BypassCursor implements InputCursor {
    *
    * @param sources for each output column, its index in the scan, or {@link #COMPUTED}
    */
-  public BypassCursor(Iterator<InternalRow> stage, int[] sources, List<DataType> computedTypes) {
+  BypassCursor(Iterator<InternalRow> stage, int[] sources, List<DataType> computedTypes) {
     this.stage = stage;
     this.sources = sources;
     numberField = computedTypes.size();

@@ -1,15 +1,15 @@
-package dev.sortie.internal.rows;
+package dev.sortie.internal.vectors;
 
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** Which rows of a vector are being copied: all from some row on, or those of a selection. */
-final class VectorRows {
+public final class VectorRows {
   private int @Nullable [] selected;
   private int from;
 
   /** Returns the vector that {@link #at} counts in. */
-  ColumnVector open(ColumnVector vector, int first) {
+  public ColumnVector open(ColumnVector vector, int first) {
     from = first;
     if (vector instanceof SelectedVector selection) {
       selected = selection.rows;
@@ -19,11 +19,11 @@ final class VectorRows {
     return vector;
   }
 
-  boolean startAtFirst() {
+  public boolean startAtFirst() {
     return from == 0;
   }
 
-  int at(int index) {
+  public int at(int index) {
     return selected == null ? from + index : selected[from + index];
   }
 }

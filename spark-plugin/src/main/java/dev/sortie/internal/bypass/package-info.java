@@ -1,0 +1,6 @@
+/**
+ * Reads filters and projections over a columnar scan as columns.
+ *
+ * <p>It may use {@code rows}, {@code vectors}, {@code compat} and {@code interop}.
+ */
+package dev.sortie.internal.bypass;
