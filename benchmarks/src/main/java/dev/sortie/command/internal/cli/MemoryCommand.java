@@ -33,7 +33,9 @@ final class MemoryCommand implements Callable<Integer> {
   private static final int INPUT_PER_DEVICE_BYTE = 100;
   private static final String ROW = "%9s %11s %-6s %9s %10s %10s %12s%n";
 
-  @Spec CommandSpec command;
+  @SuppressWarnings("NullAway.Init") // Picocli sets it.
+  @Spec
+  CommandSpec command;
 
   @Option(
       names = {"-s", "--sides"},
