@@ -17,6 +17,8 @@ import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.apache.spark.sql.vectorized.ArrowColumnVector;
@@ -121,7 +123,9 @@ public final class FreshBatches implements TableProvider, SupportsRead, Scan, Ba
               super.close();
             }
           };
-      return new ColumnarBatch(new ColumnVector[] {counted}, 1);
+      // Spark ignores columns beyond the schema's, and Iceberg has given such.
+      ColumnVector spare = new OnHeapColumnVector(1, DataTypes.LongType);
+      return new ColumnarBatch(new ColumnVector[] {counted, spare}, 1);
     }
 
     @Override

@@ -86,7 +86,7 @@ class ColumnBypassTest extends OnEachBackend {
   @ValueSource(strings = {"parquet", "orc"})
   void keepsAllSomeOrNoneOfABatch(String format) {
     write(format);
-    String kept = "FROM t WHERE watched() AND (id < 250 OR id > 650 AND id % 7 > 1)";
+    String kept = "FROM t WHERE watched() AND (id < 250 OR id = 410 OR id > 650 AND id % 7 > 1)";
     assertBypassed("SELECT *, upper(few), rand(1) " + kept + " ORDER BY many", SORT, EXCHANGE);
     assertBypassed("SELECT many a, few, many b, s " + kept + " SORT BY few, s, -id", SORT);
     assertBypassed("SELECT * " + kept + " ORDER BY many LIMIT 20", Oracle.TOP_K);

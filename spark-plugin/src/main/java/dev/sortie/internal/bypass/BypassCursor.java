@@ -22,6 +22,12 @@ final class BypassCursor implements InputCursor {
   /** The source of an output column that is not one of the scan's. */
   static final int COMPUTED = -1;
 
+  /**
+   * A batch that keeps under one row in so many goes on as rows, which are gathered into larger
+   * ones.
+   */
+  private static final int SPARSE = 32;
+
   private final Iterator<InternalRow> stage;
   private final int[] sources;
   private final int numberField;
@@ -32,6 +38,9 @@ final class BypassCursor implements InputCursor {
   private int count;
   private @Nullable InputSink sink;
   private boolean hasFed;
+
+  /** Spark adds to the stage's duration each time that it says so. */
+  private boolean hasEnded;
 
   /**
    * Must be made as soon as the stage's partition is opened.
@@ -52,8 +61,11 @@ final class BypassCursor implements InputCursor {
     hasFed = false;
     boolean failed = true;
     try {
-      while (!hasFed && stage.hasNext()) {
-        select(stage.next());
+      while (!hasFed && !hasEnded) {
+        hasEnded = !stage.hasNext();
+        if (!hasEnded) {
+          select(stage.next());
+        }
       }
       failed = false;
     } finally {
@@ -93,7 +105,13 @@ final class BypassCursor implements InputCursor {
         columns[i] = skipsNone ? whole : new SelectedVector(whole, selected, rows);
       }
     }
-    requireNonNull(sink).addBatch(new ColumnarBatch(columns, rows));
+    ColumnarBatch batch = new ColumnarBatch(columns, rows);
+    InputSink to = requireNonNull(sink);
+    if (rows < scan.rows() / SPARSE) {
+      batch.rowIterator().forEachRemaining(to::addRow);
+    } else {
+      to.addBatch(batch);
+    }
     computed.clear();
     hasFed = true;
   }

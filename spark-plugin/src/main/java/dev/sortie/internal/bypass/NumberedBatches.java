@@ -23,22 +23,27 @@ final class NumberedBatches implements Iterator<ColumnarBatch> {
   private static final ThreadLocal<NumberedBatches> JUST_OPENED = new ThreadLocal<>();
 
   private final Iterator<ColumnarBatch> scan;
+
+  /** A source may give more, as Iceberg did for its deletes. */
+  private final int columns;
+
   private final OnHeapColumnVector numbers = new OnHeapColumnVector(1, DataTypes.LongType);
   private int[] allRows = new int[0];
   private Runnable beforeRelease = () -> {};
   private @Nullable ColumnarBatch current;
   private long firstNumber;
 
-  private NumberedBatches(Iterator<ColumnarBatch> scan) {
+  private NumberedBatches(Iterator<ColumnarBatch> scan, int columns) {
+    this.columns = columns;
     this.scan = scan;
   }
 
-  static RDD<ColumnarBatch> of(RDD<ColumnarBatch> scan) {
+  static RDD<ColumnarBatch> of(RDD<ColumnarBatch> scan, int columns) {
     return Scala.mapPartitions(
         scan,
         ColumnarBatch.class,
         (index, batches) -> {
-          NumberedBatches numbered = new NumberedBatches(Scala.javaIterator(batches));
+          NumberedBatches numbered = new NumberedBatches(Scala.javaIterator(batches), columns);
           JUST_OPENED.set(numbered);
           return Scala.scalaIterator(numbered);
         });
@@ -56,10 +61,14 @@ final class NumberedBatches implements Iterator<ColumnarBatch> {
     return requireNonNull(current).column(index);
   }
 
+  int rows() {
+    return requireNonNull(current).numRows();
+  }
+
   /** Where a row is in the current batch. */
   int indexOf(long number) {
-    if (current == null || number < firstNumber) {
-      throw new IllegalStateException("Spark gave a row of a batch that it had finished");
+    if (current == null || number < firstNumber || number - firstNumber >= current.numRows()) {
+      throw new IllegalStateException("Spark gave a row that is not in the current batch");
     }
     return (int) (number - firstNumber);
   }
@@ -94,9 +103,9 @@ final class NumberedBatches implements Iterator<ColumnarBatch> {
       numbers.putLong(i, firstNumber + i);
     }
     // Views, since the generated code would free the vectors before their rows are copied.
-    ColumnVector[] lent = new ColumnVector[batch.numCols() + 1];
+    ColumnVector[] lent = new ColumnVector[columns + 1];
     for (int i = 0; i < lent.length; i++) {
-      lent[i] = new SelectedVector(i < batch.numCols() ? batch.column(i) : numbers, allRows, rows);
+      lent[i] = new SelectedVector(i < columns ? batch.column(i) : numbers, allRows, rows);
     }
     return new ColumnarBatch(lent, rows);
   }

@@ -36,7 +36,7 @@ final class NumberedScan extends SparkPlan {
 
   @Override
   public RDD<ColumnarBatch> doExecuteColumnar() {
-    return NumberedBatches.of(scan.executeColumnar());
+    return NumberedBatches.of(scan.executeColumnar(), scan.output().size());
   }
 
   @Override
