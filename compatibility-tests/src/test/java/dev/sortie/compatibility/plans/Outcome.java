@@ -49,7 +49,7 @@ record Outcome(
   }
 
   long sortieSorts() {
-    return count("SortieSort", "SortieTopK");
+    return count("SortieSort", "SortieTopK", "SortieGroupLimit");
   }
 
   long exchanges() {

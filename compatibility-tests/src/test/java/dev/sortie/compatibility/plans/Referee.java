@@ -51,7 +51,12 @@ final class Referee {
 
   Verdict judge(Recipe recipe) {
     Outcome stock = bench.run(recipe, false);
-    Outcome ours = bench.run(recipe, true);
+    Outcome once = bench.run(recipe, true);
+    // An input that is evaluated once is observed once, which may change nothing graver.
+    Outcome ours =
+        Aspect.firstBroken(stock, once).equals(Optional.of(Aspect.OBSERVED_METRICS))
+            ? bench.run(recipe, true, false)
+            : once;
     Optional<Aspect> broken = Aspect.firstBroken(stock, ours);
     return new Verdict(
         stock, ours, broken, broken.flatMap(aspect -> excuse(recipe, aspect, stock, ours)));
@@ -79,7 +84,7 @@ final class Referee {
     boolean ofWhatRan = aspect == Aspect.ERROR || aspect == Aspect.OBSERVED_METRICS;
     for (int i = 0; i < REPEATS && (ofOperators || ofWhatRan); i++) {
       if (Aspect.firstBroken(bench.run(recipe, false), ours).isEmpty()
-          || (ofOperators && Aspect.firstBroken(stock, bench.run(recipe, true)).isEmpty())) {
+          || (ofOperators && Aspect.firstBroken(stock, bench.run(recipe, true, false)).isEmpty())) {
         return true;
       }
     }

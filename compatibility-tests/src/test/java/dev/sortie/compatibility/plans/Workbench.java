@@ -89,6 +89,11 @@ final class Workbench implements AutoCloseable {
   }
 
   Outcome run(Recipe recipe, boolean withSortie) {
+    return run(recipe, withSortie, true);
+  }
+
+  Outcome run(Recipe recipe, boolean withSortie, boolean evaluatesOnce) {
+    spark.conf().set("spark.sortie.evaluateOnce", evaluatesOnce);
     spark.conf().set("spark.sortie.enabled", withSortie);
     recipe.settings().forEach(spark.conf()::set);
     // A folder of its own, since the tasks of a failed write can outlive it.

@@ -22,12 +22,6 @@ final class BypassCursor implements InputCursor {
   /** The source of an output column that is not one of the scan's. */
   static final int COMPUTED = -1;
 
-  /**
-   * A batch that keeps under one row in so many goes on as rows, which are gathered into larger
-   * ones.
-   */
-  private static final int SPARSE = 32;
-
   private final Iterator<InternalRow> stage;
   private final int[] sources;
   private final int numberField;
@@ -107,7 +101,7 @@ final class BypassCursor implements InputCursor {
     }
     ColumnarBatch batch = new ColumnarBatch(columns, rows);
     InputSink to = requireNonNull(sink);
-    if (rows < scan.rows() / SPARSE) {
+    if (SelectedVector.isSparse(rows, scan.rows())) {
       batch.rowIterator().forEachRemaining(to::addRow);
     } else {
       to.addBatch(batch);

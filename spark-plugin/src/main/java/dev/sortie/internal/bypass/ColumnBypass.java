@@ -85,7 +85,7 @@ public final class ColumnBypass {
   }
 
   /** Whether a vector's getters for it are among those that every version of Spark has. */
-  private static boolean isReadable(DataType type) {
+  public static boolean isReadable(DataType type) {
     return type instanceof StructType struct
         ? Arrays.stream(struct.fields()).allMatch(field -> isReadable(field.dataType()))
         : type instanceof ArrayType || type instanceof MapType || isPlain(type);

@@ -46,13 +46,16 @@ public record Setting<T>(String key, String accepts, Function<String, T> parser)
       choice("backend", BackendChoice.class, value -> value);
   public static final Setting<Fallback> ON_FALLBACK =
       choice("onFallback", Fallback.class, value -> value);
+  public static final Setting<Boolean> EVALUATE_ONCE =
+      choice("evaluateOnce", Switch.class, value -> value == Switch.TRUE);
   public static final Setting<Long> MAX_RUN_ROWS =
       number("maxRunRows", "a whole number from 1 up", Long::valueOf, rows -> rows > 0);
   public static final Setting<Long> HOST_MEMORY = size("memory.host", Engine.MIN_TASK_BYTES);
   public static final Setting<Long> DEVICE_MEMORY = size("memory.device", MIN_DEVICE_BYTES);
 
   public static final List<Setting<?>> ALL =
-      List.of(ENABLED, BACKEND, ON_FALLBACK, MAX_RUN_ROWS, HOST_MEMORY, DEVICE_MEMORY);
+      List.of(
+          ENABLED, BACKEND, ON_FALLBACK, EVALUATE_ONCE, MAX_RUN_ROWS, HOST_MEMORY, DEVICE_MEMORY);
 
   private static <E extends Enum<E>, T> Setting<T> choice(
       String name, Class<E> choices, Function<E, T> meaning) {

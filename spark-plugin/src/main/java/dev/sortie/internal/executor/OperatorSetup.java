@@ -6,6 +6,8 @@ import dev.sortie.internal.interop.Scala;
 import java.io.Serializable;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLShuffleReadMetricsReporter;
+import org.apache.spark.sql.execution.metric.SQLShuffleWriteMetricsReporter;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.collection.immutable.Map;
 
@@ -28,6 +30,18 @@ public record OperatorSetup(BackendChoice backend, int maxRunRows, Map<String, S
       others = Scala.updated(others, metric.key, metric.create(context));
     }
     return others;
+  }
+
+  /** For a second shuffle of this operator's, whose rows and bytes are not to count as its own. */
+  public OperatorSetup forAnotherShuffle(SparkContext context) {
+    Map<String, SQLMetric> others =
+        Scala.union(
+            SQLShuffleWriteMetricsReporter.createShuffleWriteMetrics(context),
+            SQLShuffleReadMetricsReporter.createShuffleReadMetrics(context));
+    for (Metric metric : Metric.values()) {
+      others = Scala.updated(others, metric.key, metric(metric.key));
+    }
+    return new OperatorSetup(backend, maxRunRows, others);
   }
 
   public SQLMetric metric(String key) {

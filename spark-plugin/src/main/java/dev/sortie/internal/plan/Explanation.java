@@ -17,6 +17,7 @@ import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
 import org.apache.spark.sql.internal.SessionState;
 
 /** Lists a query's sorts, top-ks and range exchanges, and says who runs each. */
@@ -46,13 +47,22 @@ public final class Explanation {
       visit(stage.plan(), false);
     } else {
       if (plan instanceof ReplacementExec ours) {
-        describe(ours.stock()).ifPresent(what -> lines.add(what + ": taken by Sortie"));
+        describeOurs(ours.stock())
+            .ifPresent(what -> lines.add(what + ": taken by Sortie" + ours.remark()));
       } else if (plan instanceof SparkPlan stock) {
         describe(stock).ifPresent(what -> lines.add(what + ": " + verdict(stock, undecided)));
       }
       Scala.list(plan.innerChildren()).forEach(inner -> visit(inner, false));
-      Scala.list(plan.children()).forEach(child -> visit((QueryPlan<?>) child, undecided));
+      Scala.list(plan.children())
+          .forEach(child -> visit(asPlanned((QueryPlan<?>) child, plan, undecided), undecided));
     }
+  }
+
+  /** A group limit joins its sort only in the columnar rule. */
+  private QueryPlan<?> asPlanned(QueryPlan<?> node, QueryPlan<?> parent, boolean undecided) {
+    return undecided && whyInactive().isEmpty() && node instanceof SparkPlan physical
+        ? SortieGroupLimitExec.of(physical, (SparkPlan) parent).orElse(physical)
+        : node;
   }
 
   private static Optional<String> describe(SparkPlan stock) {
@@ -68,6 +78,14 @@ public final class Explanation {
         : Optional.empty();
   }
 
+  private static Optional<String> describeOurs(SparkPlan stock) {
+    return stock instanceof WindowGroupLimitExec limit
+        ? Optional.of(
+            "Top %d of each group by %s"
+                .formatted(limit.limit(), keys(Scala.list(limit.requiredChildOrdering().head()))))
+        : describe(stock);
+  }
+
   private static String keys(List<SortOrder> order) {
     return order.stream()
         .map(key -> key.toString().replaceAll("#\\d+L?", ""))
@@ -75,18 +93,20 @@ public final class Explanation {
   }
 
   private String verdict(SparkPlan stock, boolean undecided) {
-    String why;
+    Optional<String> why = whyInactive().or(() -> Planner.refusal(stock));
+    return why.isEmpty() && undecided
+        ? "taken by Sortie"
+        : "left to Spark, because "
+            + why.orElse("it was planned while " + Setting.ENABLED.key() + " was false");
+  }
+
+  private Optional<String> whyInactive() {
     if (Scala.list(session.columnarRules()).stream().noneMatch(Planner.class::isInstance)) {
-      why = "the session started without spark.plugins=" + SortiePlugin.class.getName();
-    } else if (!Setting.ENABLED.in(session.conf()).orElse(true)) {
-      why = Setting.ENABLED.key() + " is false";
-    } else {
-      Optional<String> refusal = Planner.refusal(stock);
-      if (refusal.isEmpty() && undecided) {
-        return "taken by Sortie";
-      }
-      why = refusal.orElse("it was planned while " + Setting.ENABLED.key() + " was false");
+      return Optional.of(
+          "the session started without spark.plugins=" + SortiePlugin.class.getName());
     }
-    return "left to Spark, because " + why;
+    return Setting.ENABLED.in(session.conf()).orElse(true)
+        ? Optional.empty()
+        : Optional.of(Setting.ENABLED.key() + " is false");
   }
 }

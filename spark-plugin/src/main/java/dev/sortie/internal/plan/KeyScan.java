@@ -56,7 +56,7 @@ final class KeyScan {
   }
 
   /** Which rows a text format finds malformed depends on the columns that it reads. */
-  private static boolean storesColumns(FileSourceScanExec scan) {
+  static boolean storesColumns(FileSourceScanExec scan) {
     FileFormat format = scan.relation().fileFormat();
     return format instanceof ParquetFileFormat || format instanceof OrcFileFormat;
   }

@@ -48,7 +48,8 @@ public final class Planner extends ColumnarRule {
 
   @Override
   public Rule<SparkPlan> preColumnarTransitions() {
-    return rule("SortieOperators", plan -> replaceSorts(replaceExchanges(plan, false)));
+    return rule(
+        "SortieOperators", plan -> fuseGroupLimits(replaceSorts(replaceExchanges(plan, false))));
   }
 
   @Override
@@ -122,6 +123,17 @@ public final class Planner extends ColumnarRule {
         node instanceof SortExec sort
             ? new SortieSortExec(sort)
             : SortieTopKExec.of((TakeOrderedAndProjectExec) node));
+  }
+
+  /** A group limit always has a window or an exchange above it. */
+  private static SparkPlan fuseGroupLimits(SparkPlan plan) {
+    return mapChildren(
+        plan,
+        child ->
+            fuseGroupLimits(
+                SortieGroupLimitExec.of(child, plan)
+                    .map(fused -> inPlaceOf(child, fused))
+                    .orElse(child)));
   }
 
   /** Says why one of Spark's sorts, top-ks or exchanges cannot be replaced, if it cannot. */

@@ -46,6 +46,11 @@ public interface ReplacementExec extends UnaryExecNode, scala.Product {
         Scala.seq(List.of(metric)));
   }
 
+  /** What an explanation says after "taken by Sortie". */
+  default String remark() {
+    return "";
+  }
+
   default boolean standsInForTheSameAs(Object other) {
     return canEqual(other) && stock().equals(((ReplacementExec) other).stock());
   }

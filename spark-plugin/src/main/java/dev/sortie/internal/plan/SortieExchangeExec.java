@@ -2,17 +2,21 @@ package dev.sortie.internal.plan;
 
 import dev.sortie.internal.compat.Partitionings;
 import dev.sortie.internal.compat.Shuffles.RowChecksums;
+import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.exchange.BlockShuffle;
+import dev.sortie.internal.exchange.KeptInput;
 import dev.sortie.internal.exchange.Routing;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.sampling.RangeSampler;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
@@ -50,43 +54,80 @@ public final class SortieExchangeExec extends AdaptiveExchange implements Replac
   }
 
   private OperatorInput input() {
-    return input.get(() -> Inputs.of(child()));
+    return input.get(
+        () ->
+            child() instanceof SortieGroupLimitExec limit && limit.isPartial()
+                ? limit.candidates(RowChecksums.of(conf()).computed())
+                : Inputs.of(child()));
   }
 
   private BlockShuffle shuffle() {
     return shuffle.get(
-        () -> {
-          OperatorSetup setup = OperatorSetup.of(conf(), metrics());
-          Routing routing = routing();
-          SQLMetric partitions = setup.metric("numPartitions");
-          partitions.set(routing.partitions());
-          reportFromDriver(partitions);
-          return new BlockShuffle(input(), routing, setup, RowChecksums.of(conf()));
-        });
+        () ->
+            outputPartitioning() instanceof RangePartitioning range
+                ? shuffleByRange(range)
+                : shuffle(input(), hashRouting()));
   }
 
-  private Routing routing() {
+  private BlockShuffle shuffle(OperatorInput rows, Routing routing) {
+    SQLMetric partitions = longMetric("numPartitions");
+    partitions.set(routing.partitions());
+    reportFromDriver(partitions);
+    return new BlockShuffle(rows, routing, setup(), RowChecksums.of(conf()));
+  }
+
+  private OperatorSetup setup() {
+    return OperatorSetup.of(conf(), metrics());
+  }
+
+  private Routing hashRouting() {
     List<Attribute> columns = Scala.list(output());
     if (outputPartitioning() instanceof HashPartitioning hash) {
       return Routing.hash(columns, hash);
     }
-    if (!(outputPartitioning() instanceof RangePartitioning range)) {
-      return Partitionings.hashUnlessNull(outputPartitioning())
-          .map(hash -> Routing.spreadingNulls(columns, hash))
-          .orElseGet(() -> Routing.single(columns));
-    }
+    return Partitionings.hashUnlessNull(outputPartitioning())
+        .map(hash -> Routing.spreadingNulls(columns, hash))
+        .orElseGet(() -> Routing.single(columns));
+  }
+
+  private BlockShuffle shuffleByRange(RangePartitioning range) {
+    List<Attribute> columns = Scala.list(output());
     RangeSampler sampler = new RangeSampler(Scala.list(range.ordering()));
     if (range.numPartitions() == 1 || input().partitions() == 0) {
-      return sampler.routing(columns, List.of());
+      return shuffle(input(), sampler.routing(columns, List.of()));
     }
-    SparkPlan keys = KeyScan.pruned(child(), range.references()).orElse(child());
-    return sampler.routing(
-        columns,
+    Optional<SparkPlan> keys = KeyScan.pruned(child(), range.references());
+    boolean keepsInput = keepsInput(keys);
+    OperatorInput rows =
+        keepsInput
+            ? KeptInput.of(
+                input(),
+                columns,
+                setup().forAnotherShuffle(sparkContext()),
+                RowChecksums.of(conf()))
+            : input();
+    Optional<SparkPlan> scan = keepsInput ? Optional.empty() : keys;
+    List<UnsafeRow> bounds =
         sampler.bounds(
-            keys == child() ? input() : Inputs.of(keys),
-            Scala.list(keys.output()),
+            scan.map(Inputs::of).orElse(rows),
+            Scala.list(scan.orElse(child()).output()),
             range.numPartitions(),
-            conf().rangeExchangeSampleSizePerPartition()));
+            conf().rangeExchangeSampleSizePerPartition());
+    return shuffle(rows, sampler.routing(columns, bounds));
+  }
+
+  @Override
+  public String remark() {
+    return outputPartitioning() instanceof RangePartitioning range
+            && range.numPartitions() > 1
+            && keepsInput(KeyScan.pruned(child(), range.references()))
+        ? ", which evaluates its input once"
+        : "";
+  }
+
+  private boolean keepsInput(Optional<SparkPlan> keyScan) {
+    return Setting.EVALUATE_ONCE.in(conf()).orElse(true)
+        && !RepeatCost.isLow(keyScan.orElse(child()));
   }
 
   @Override

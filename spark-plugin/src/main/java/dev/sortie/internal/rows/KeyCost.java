@@ -79,7 +79,7 @@ public final class KeyCost {
   }
 
   /** Whether it is cheap to evaluate, and to compare. */
-  private static boolean isFree(Expression value) {
+  static boolean isFree(Expression value) {
     return isCheap(value) && !KeyWriter.isNeededFor(value.dataType());
   }
 

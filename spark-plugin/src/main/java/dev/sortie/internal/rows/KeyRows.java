@@ -84,10 +84,15 @@ public final class KeyRows {
   static BaseOrdering orderingOfValues(List<SortOrder> keys) {
     List<SortOrder> byField = new ArrayList<>();
     for (SortOrder key : keys) {
-      BoundReference field = new BoundReference(byField.size(), key.dataType(), true);
-      byField.add(new SortOrder(field, key.direction(), key.nullOrdering(), Scala.seq(List.of())));
+      byField.add(byField(byField.size(), key));
     }
     return RowLayout.orderingOf(byField);
+  }
+
+  /** The same order, of rows that have the key's value in this field. */
+  public static SortOrder byField(int field, SortOrder key) {
+    BoundReference value = new BoundReference(field, key.dataType(), true);
+    return new SortOrder(value, key.direction(), key.nullOrdering(), Scala.seq(List.of()));
   }
 
   /** The result is valid until the next call. */

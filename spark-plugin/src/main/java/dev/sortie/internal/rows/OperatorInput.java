@@ -4,6 +4,7 @@ import dev.sortie.internal.compat.BatchRelease;
 import dev.sortie.internal.interop.Scala;
 import java.io.Serializable;
 import java.util.List;
+import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -17,6 +18,11 @@ public final class OperatorInput {
   /** Turns one partition into another. */
   public interface PartitionReader<T> extends Serializable {
     Iterator<T> read(int partition, InputCursor input);
+  }
+
+  /** Reads one partition, and gives what is to be read in its place. */
+  public interface CursorStage extends Serializable {
+    InputCursor open(int partition, InputCursor input);
   }
 
   private interface Delivery<T> {
@@ -65,6 +71,18 @@ public final class OperatorInput {
                     BatchRelease.asSparkWould(batch);
                   }
                 }));
+  }
+
+  public OperatorInput through(CursorStage stage) {
+    return new OperatorInput(
+        this.<InputCursor>mapPartitions(
+            InputCursor.class, (index, input) -> Scala.iterator(List.of(stage.open(index, input)))),
+        Iterator::next);
+  }
+
+  /** Whether Spark expects a retry to give the same rows in the same order. */
+  public boolean isDeterminate() {
+    return cursors.outputDeterministicLevel().equals(DeterministicLevel.DETERMINATE());
   }
 
   public int partitions() {

@@ -132,6 +132,11 @@ public final class RowLayout implements Serializable {
     return order.subList(keys.size(), order.size());
   }
 
+  /** Whether every key is cheap, cannot fail, and is neither collated nor nested. */
+  public boolean hasOnlyFreeKeys() {
+    return order.stream().map(SortOrder::child).allMatch(KeyCost::isFree);
+  }
+
   public boolean keysMayFail() {
     return !order.stream().map(SortOrder::child).allMatch(KeyCost::isCheap);
   }

@@ -4,6 +4,7 @@ import dev.sortie.arrow.internal.codec.TaggedBlock;
 import dev.sortie.internal.executor.TaskScope;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.BatchRows;
+import dev.sortie.internal.rows.InputCursor;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.rows.RowLayout;
 import java.io.Serializable;
@@ -29,8 +30,12 @@ public final class SortedPartitions implements Serializable {
   }
 
   public RDD<InternalRow> of(OperatorInput input) {
-    return input.mapPartitions(
-        InternalRow.class, (index, items) -> rows(spec, index, new PartitionInput.Items(items)));
+    return input.mapPartitions(InternalRow.class, this::of);
+  }
+
+  /** Sorts what is left of the calling task's input. */
+  public Iterator<InternalRow> of(int partition, InputCursor input) {
+    return rows(spec, partition, new PartitionInput.Items(input));
   }
 
   /** Sorts an exchange's blocks, given the order of its ranges, if it has any. */

@@ -10,6 +10,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /** Some rows of another vector, which it does not own and never closes. */
 public final class SelectedVector extends ColumnVector {
+  private static final int SPARSE = 32;
+
   final ColumnVector whole;
 
   /** In ascending order. */
@@ -23,6 +25,11 @@ public final class SelectedVector extends ColumnVector {
     this.whole = whole;
     this.rows = rows;
     this.count = count;
+  }
+
+  /** So few of a batch's rows had better go on as rows, which are gathered into larger batches. */
+  public static boolean isSparse(int selectedRows, int allRows) {
+    return selectedRows < allRows / SPARSE;
   }
 
   @Override

@@ -93,6 +93,13 @@ public final class GeneratedData {
     return tpch("lineitem");
   }
 
+  public Dataset<Row> lineitemAsCsv() {
+    Dataset<Row> lineitem = lineitem();
+    Folder folder = tpchFolder("lineitem-csv");
+    generateOnce(folder, "csv", lineitem::write);
+    return Datasets.reader(spark).schema(lineitem.schema()).csv(folder.toString());
+  }
+
   public Dataset<Row> tpch(String table) {
     return readOrGenerate(
         tpchFolder(table),
@@ -127,13 +134,17 @@ public final class GeneratedData {
 
   private Dataset<Row> readOrGenerate(
       Folder folder, String format, Supplier<DataFrameWriter<Row>> writer) {
+    generateOnce(folder, format, writer);
+    return Datasets.reader(spark).format(format).load(folder.toString());
+  }
+
+  private void generateOnce(Folder folder, String format, Supplier<DataFrameWriter<Row>> writer) {
     if (!isComplete(folder)) {
       System.err.println("Generating " + folder);
       writer.get().mode(SaveMode.Overwrite).format(format).save(folder.toString());
       // Clusters may turn off the committer's own marker.
       folder.child(COMPLETE).touch();
     }
-    return Datasets.reader(spark).format(format).load(folder.toString());
   }
 
   /** The generator's jars lie beside the application's, where spark-submit does not look. */

@@ -100,7 +100,9 @@ public final class Jobs implements AutoCloseable {
           QueryJob.orderBy(
               events().where("NOT bot OR amount > 100").selectExpr("*", "upper(country) region"),
               BY_TIME);
-      case EVENTS_DEDUP -> QueryJob.deduplicate(events());
+      case EVENTS_DEDUP -> QueryJob.deduplicate(events(), "event_id");
+      case EVENTS_DEDUP_USERS -> QueryJob.deduplicate(events(), "user_id");
+      case CSV -> QueryJob.orderBy(data.lineitemAsCsv(), lineitemKeys);
       case EVENTS_SESSIONS -> QueryJob.sessions(events());
       case WRITE_EVENTS -> new WriteJob(events(), BY_TIME, GeneratedData.PARQUET, scratch(), null);
       case WRITE_PARTITIONED -> new PartitionedWriteJob(events(), "day", scratch());

@@ -91,17 +91,17 @@ public final class QueryJob implements Job {
         Digest.allColumns(reference));
   }
 
-  /** The latest row of each event. */
-  static QueryJob deduplicate(Dataset<Row> events) {
+  /** The latest row for each value of a column. */
+  static QueryJob deduplicate(Dataset<Row> events, String column) {
     return overWindows(
         events,
         () ->
             events
                 .selectExpr(
-                    "*", "row_number() OVER (PARTITION BY event_id ORDER BY ts DESC, seq) n")
+                    "*", "row_number() OVER (PARTITION BY " + column + " ORDER BY ts DESC, seq) n")
                 .where("n = 1")
                 .drop("n"),
-        "event_id");
+        column);
   }
 
   /** Each event, with the time of its user's previous one and their spending so far. */

@@ -25,6 +25,8 @@ public enum Workload {
   EVENTS_SESSIONS,
   WRITE_EVENTS,
   WRITE_PARTITIONED,
+  EVENTS_DEDUP_USERS,
+  CSV,
   RECORDS,
   TERASORT,
   TERASORT_SKEWED,
@@ -48,12 +50,12 @@ public enum Workload {
   }
 
   public boolean readsLineitem() {
-    return EnumSet.of(LINEITEM, LINEITEM_WITHIN, COMMENT, WINDOW, JOIN, TOPK, ICEBERG, TPCH)
+    return EnumSet.of(LINEITEM, LINEITEM_WITHIN, COMMENT, WINDOW, JOIN, TOPK, CSV, ICEBERG, TPCH)
         .contains(this);
   }
 
   public boolean readsEvents() {
-    return EnumSet.range(EVENTS, WRITE_PARTITIONED).contains(this);
+    return EnumSet.range(EVENTS, EVENTS_DEDUP_USERS).contains(this);
   }
 
   public boolean runsOn(Side side) {

@@ -1,0 +1,116 @@
+package dev.sortie.it.plans;
+
+import static dev.sortie.it.fixtures.oracle.Oracle.EXCHANGE;
+import static org.apache.spark.sql.functions.col;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import dev.sortie.Sortie;
+import dev.sortie.it.fixtures.oracle.Answer;
+import dev.sortie.it.fixtures.oracle.Oracle;
+import dev.sortie.it.fixtures.spark.OnEachBackend;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.util.LongAccumulator;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** An {@code orderBy} samples a costly child without running it a second time. */
+class EvaluateOnceTest extends OnEachBackend {
+  private static final int ROWS = 6000;
+  private static final String ONCE = "which evaluates its input once";
+
+  @TempDir Path folder;
+
+  private LongAccumulator calls;
+
+  @BeforeEach
+  void countCalls() {
+    LongAccumulator counter = spark.sparkContext().longAccumulator();
+    calls = counter;
+    UDF1<Long, Long> counted =
+        id -> {
+          counter.add(1);
+          return id;
+        };
+    spark.udf().register("counted", functions.udf(counted, DataTypes.LongType).asNonNullable());
+  }
+
+  private Dataset<Row> stored(String format) {
+    String path = folder.resolve(format).toString();
+    Dataset<Row> rows = spark.range(0, ROWS, 1, 3).selectExpr("id", "hash(id) % 9 k", "hex(id) s");
+    rows.write().format(format).save(path);
+    return spark.read().schema(rows.schema()).format(format).load(path);
+  }
+
+  private Answer assertCalls(int expected, Dataset<Row> input) {
+    Answer stock = oracle.stock(() -> Answer.collect(Oracle.stableOrder(input, col("k"))));
+    calls.reset();
+    Answer answer = oracle.assertAgree(stock, Answer.collect(input.orderBy("k")), EXCHANGE);
+    assertEquals(expected, calls.sum());
+    return answer;
+  }
+
+  @ParameterizedTest
+  @Execution(CONCURRENT)
+  @ValueSource(booleans = {true, false})
+  void aFunctionAnywhereInTheChildIsCalledOnceARow(boolean adaptive) {
+    set("spark.sql.adaptive.enabled", adaptive);
+    Dataset<Row> parquet = stored("parquet");
+    assertCalls(ROWS, parquet.selectExpr("counted(id) % 7 k", "s"));
+    assertCalls(ROWS, parquet.selectExpr("k", "counted(id) c", "s"));
+    assertCalls(ROWS, parquet.where("counted(id) % 3 <=> 1"));
+    assertCalls(ROWS, stored("csv").selectExpr("k", "counted(id) c"));
+  }
+
+  @Test
+  void theExchangeCountsEachRowOnce() {
+    Answer answer = assertCalls(ROWS, stored("json").selectExpr("k", "counted(id) c"));
+    assertEquals(ROWS, answer.metric(EXCHANGE, "shuffleRecordsWritten"));
+    assertEquals(ROWS, answer.metric(EXCHANGE, "numOutputRows"));
+    assertEquals(24 * ROWS, answer.metric(EXCHANGE, "dataSize"));
+  }
+
+  @Test
+  void theSettingRestoresSparksTwoPasses() {
+    Dataset<Row> input = spark.range(0, ROWS, 1, 3).selectExpr("counted(id) % 7 k");
+    assertTrue(Sortie.explain(input.orderBy("k")).endsWith(ONCE));
+    set("spark.sortie.evaluateOnce", false);
+    assertFalse(Sortie.explain(input.orderBy("k")).contains(ONCE));
+    assertCalls(2 * ROWS, input);
+  }
+
+  @Test
+  void aScanOfTheKeysIsPreferred() {
+    assertFalse(Sortie.explain(stored("parquet").where("id > 5").orderBy("k")).contains(ONCE));
+    assertTrue(Sortie.explain(stored("csv").orderBy("k")).endsWith(ONCE));
+  }
+
+  /** The large partition needs a second, larger sample, which the kept rows give too. */
+  @Test
+  void rangesAreEvenOverSortedPartitionsOfUnequalSize() {
+    set("spark.sql.shuffle.partitions", 4);
+    set("spark.sql.adaptive.coalescePartitions.enabled", false);
+    Dataset<Row> sorted =
+        spark
+            .range(0, 70, 1, 7)
+            .union(spark.range(70, ROWS, 1, 1))
+            .selectExpr("counted(id) k")
+            .orderBy("k");
+    List<Integer> sizes = sorted.toJavaRDD().glom().map(List::size).collect();
+    assertEquals(ROWS, calls.sum());
+    assertEquals(4, sizes.size());
+    sizes.forEach(size -> assertEquals(ROWS / 4.0, size, ROWS / 16.0, sizes::toString));
+  }
+}

@@ -1,0 +1,184 @@
+package dev.sortie.it.plans;
+
+import static dev.sortie.it.fixtures.oracle.Oracle.GROUP_LIMIT;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import dev.sortie.Sortie;
+import dev.sortie.it.fixtures.data.MemoryTable;
+import dev.sortie.it.fixtures.data.RandomData;
+import dev.sortie.it.fixtures.data.Types;
+import dev.sortie.it.fixtures.oracle.Answer;
+import dev.sortie.it.fixtures.oracle.Oracle;
+import dev.sortie.it.fixtures.spark.OnEachBackend;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A filter on a rank, which keeps the first rows of each group. */
+class GroupLimitTest extends OnEachBackend {
+  private static final List<String> RANKINGS = List.of("row_number", "rank", "dense_rank");
+  private static final int MANY = 300_000;
+
+  @TempDir Path folder;
+
+  /** Rows then come in the order of their groups. */
+  @BeforeEach
+  void shuffleToOnePartition() {
+    set("spark.sql.shuffle.partitions", 1);
+  }
+
+  private static String top(int limit, String ranking, String window, String from) {
+    return "SELECT * FROM (SELECT *, %s() OVER (%s) r FROM %s) WHERE r <= %d"
+        .formatted(ranking, window, from, limit);
+  }
+
+  /** Of the limit before the shuffle. */
+  private static long partial(Answer answer, String metric) {
+    assertEquals(2, answer.nodes(GROUP_LIMIT).size(), answer.plan()::toString);
+    return answer.nodes(GROUP_LIMIT).get(1).longMetric(metric).value();
+  }
+
+  @ParameterizedTest
+  @Execution(CONCURRENT)
+  @ValueSource(strings = {"row_number", "rank", "dense_rank"})
+  void keepsSparksRowsWithTiesInInputOrder(String ranking) {
+    set("spark.sql.parquet.columnarReaderBatchSize", 100);
+    set("spark.sql.adaptive.enabled", ranking.equals("rank"));
+    String path = folder.resolve("t").toString();
+    spark
+        .sql(
+            "SELECT id, nullif(hash(id) % 9, 0) g, nullif(hash(id, 1) % 30, 1) v, md5(string(id)) m,"
+                + " 'few ' || id % 3 few, array(id) a FROM range(0, 3000, 1, 2)")
+        .write()
+        .parquet(path);
+    spark.read().parquet(path).createOrReplaceTempView("t");
+    oracle.assertSame(top(1, ranking, "PARTITION BY g ORDER BY v", "t"), GROUP_LIMIT);
+    oracle.assertSame(
+        top(
+            7,
+            ranking,
+            "PARTITION BY few, g ORDER BY v DESC, m",
+            "(SELECT * FROM t WHERE id % 5 > 0)"),
+        GROUP_LIMIT);
+    oracle.assertSame(
+        top(3, ranking, "PARTITION BY v ORDER BY few DESC NULLS FIRST", "t"), GROUP_LIMIT);
+    if (!ranking.equals("row_number")) {
+      oracle.assertSame(top(4, ranking, "ORDER BY v NULLS LAST", "t"), GROUP_LIMIT);
+    }
+  }
+
+  @Test
+  void takesEveryTypeAsAGroupAndAsARank() {
+    set("spark.sql.codegen.wholeStage", false);
+    Random random = new Random(1);
+    RandomData data = new RandomData(random);
+    int taken = 0;
+    for (DataType type : Types.ORDERABLE) {
+      StructType schema = new StructType().add("k", type).add("i", "int").add("b", "boolean");
+      MemoryTable.of(
+              spark, schema, Stream.generate(() -> data.rows(schema, 90)).limit(2).toList(), 32)
+          .createOrReplaceTempView("t");
+      String window =
+          type.sql().contains("COLLATE") || random.nextInt(3) > 0
+              ? "PARTITION BY b ORDER BY k " + (random.nextBoolean() ? "DESC" : "NULLS LAST")
+              : "PARTITION BY k ORDER BY i";
+      Answer answer =
+          oracle.assertSame(
+              top(1 + random.nextInt(9), RANKINGS.get(random.nextInt(3)), window, "t"));
+      taken += answer.nodes(GROUP_LIMIT).isEmpty() ? 0 : 1;
+    }
+    assertTrue(taken >= 20, "only " + taken + " types were taken");
+  }
+
+  private Answer many(int limit, String ranking, String group, String value) {
+    String rows = "(SELECT id, %s g, %s v FROM range(0, %d, 1, 2))".formatted(group, value, MANY);
+    String sql = top(limit, ranking, "PARTITION BY g ORDER BY v", rows);
+    return oracle.assertSameAnswer(() -> Answer.fingerprint(spark.sql(sql)), GROUP_LIMIT);
+  }
+
+  @Test
+  void dropsRowsInRandomOrderWithNoSort() {
+    Answer answer = many(2, "rank", "id % 100", "xxhash64(id)");
+    assertEquals(0, partial(answer, "sortedRows"));
+    assertTrue(partial(answer, "numOutputRows") < MANY / 50);
+  }
+
+  /** The repeats come too late to be tried. */
+  @Test
+  void stopsTryingWhenNothingIsDropped() {
+    Answer answer = many(1, "row_number", "least(id % 150000, 100000)", "id");
+    assertEquals(0, partial(answer, "sortedRows"));
+    assertEquals(MANY, partial(answer, "numOutputRows"));
+  }
+
+  @ParameterizedTest
+  @Execution(CONCURRENT)
+  @CsvSource({"row_number,-id", "row_number,id % 1", "dense_rank,space(8) || hash(id)"})
+  void sortsWhatThresholdsCannotDrop(String ranking, String value) {
+    Answer answer = many(3, ranking, "id % 100", value);
+    assertTrue(partial(answer, "sortedRows") > MANY / 2);
+    assertTrue(partial(answer, "numOutputRows") < MANY / 2);
+  }
+
+  @Test
+  void aLargeLimitIsSortedFromTheStart() {
+    set("spark.sql.optimizer.windowGroupLimitThreshold", 10_000);
+    assertEquals(
+        2 * 5 * 5000, partial(many(5000, "row_number", "id % 5", "hash(id)"), "numOutputRows"));
+  }
+
+  @Test
+  void groupsBeyondTheTableAreNotLost() {
+    Answer answer = many(1000, "row_number", "IF(id % 2 = 0, 0, id)", "hash(id)");
+    assertTrue(partial(answer, "numOutputRows") < MANY * 2 / 3);
+  }
+
+  @Test
+  void shuffledInputIsLimitedExactlyWhereSparkChecksumsRows() {
+    set("spark.sql.shuffle.orderIndependentChecksum.enabled", true);
+    String rows = "(SELECT min(id) % 10 g, min(hash(id)) v FROM range(0, 900, 1, 2) GROUP BY -id)";
+    set("spark.sql.shuffle.partitions", 2);
+    set("spark.sql.adaptive.enabled", false);
+    Answer answer = oracle.assertSame(top(1, "rank", "PARTITION BY g ORDER BY v", rows));
+    assertEquals(2 * 10, partial(answer, "numOutputRows"));
+  }
+
+  @Test
+  void aLaterKeyThatThrowsFailsForRowsThatWouldBeDropped() {
+    String sql =
+        top(1, "rank", "PARTITION BY id % 2 ORDER BY id > 10, 1 / (id - 50)", "range(0, 99, 1, 1)");
+    for (Exception error :
+        List.of(
+            oracle.stock(() -> assertThrows(Exception.class, spark.sql(sql)::collectAsList)),
+            assertThrows(Exception.class, spark.sql(sql)::collectAsList))) {
+      assertTrue(Oracle.conditions(error).contains("DIVIDE_BY_ZERO"), error::toString);
+    }
+  }
+
+  @Test
+  void isExplainedAlikeBeforeAndAfterItRuns() {
+    set("spark.sql.shuffle.partitions", 2);
+    Dataset<Row> query =
+        spark.sql(
+            top(2, "rank", "PARTITION BY g ORDER BY id", "(SELECT id, id % 3 g FROM range(9))"));
+    String line = "Top 2 of each group by g ASC NULLS FIRST, id ASC NULLS FIRST: taken by Sortie";
+    assertEquals(line + "\n" + line, Sortie.explain(query));
+    assertEquals(6, query.collectAsList().size());
+    assertEquals(line + "\n" + line, Sortie.explain(query));
+  }
+}

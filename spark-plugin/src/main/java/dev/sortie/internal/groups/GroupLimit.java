@@ -1,0 +1,49 @@
+package dev.sortie.internal.groups;
+
+import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.rows.RowLayout;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.types.DataTypes;
+import scala.collection.Iterator;
+
+/**
+ * Which rows of each group are wanted.
+ *
+ * @param layout sorts by the group's keys and then by the ranking's, of which none can fail
+ * @param groupKeys how many of the layout's keys are the group's
+ * @param lastRank the highest rank that is kept
+ */
+public record GroupLimit(RowLayout layout, int groupKeys, Ranking ranking, int lastRank)
+    implements Serializable {
+  /** How rows that tie are counted. */
+  public enum Ranking {
+    ROW_NUMBER,
+    RANK,
+    DENSE_RANK
+  }
+
+  /** The wanted rows, from all of them in the layout's order. */
+  public Iterator<InternalRow> ofSorted(Iterator<InternalRow> rows) {
+    RankCounter ranks = new RankCounter(this);
+    return groupKeys == 0 ? rows.takeWhile(ranks::isWanted) : rows.filter(ranks::isWanted);
+  }
+
+  /** Gives the same bytes for all the rows of a group, and at least one field. */
+  UnsafeProjection grouping() {
+    List<Expression> keys =
+        groupKeys == 0
+            ? List.of(new Literal(true, DataTypes.BooleanType))
+            : layout.eagerKeys().stream().limit(groupKeys).map(SortOrder::child).toList();
+    return UnsafeProjection.create(Scala.<Expression>seq(keys));
+  }
+
+  List<SortOrder> rankingKeys() {
+    return layout.eagerKeys().stream().skip(groupKeys).toList();
+  }
+}

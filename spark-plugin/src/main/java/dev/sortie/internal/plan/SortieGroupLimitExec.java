@@ -1,0 +1,168 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.internal.bypass.ColumnBypass;
+import dev.sortie.internal.executor.OperatorSetup;
+import dev.sortie.internal.groups.GroupLimit;
+import dev.sortie.internal.groups.GroupLimit.Ranking;
+import dev.sortie.internal.groups.PartialLimit;
+import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.rows.OperatorInput;
+import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.sort.SortSpec;
+import dev.sortie.internal.sort.SortedPartitions;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.DenseRank;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Rank;
+import org.apache.spark.sql.catalyst.expressions.RowNumber;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.execution.window.Partial$;
+import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Map;
+import scala.collection.immutable.Map$;
+import scala.collection.immutable.Seq;
+
+/** Keeps the first rows of each group. It stands for Spark's group limit and the sort under it. */
+public final class SortieGroupLimitExec extends SortieOperator {
+  private static final long serialVersionUID = 1L;
+  private static final String OUTPUT_ROWS = "numOutputRows";
+  private static final String SORTED_ROWS = "sortedRows";
+
+  /** Over the sort's child. */
+  private final WindowGroupLimitExec stock;
+
+  private @Nullable SortedPartitions sort;
+
+  private SortieGroupLimitExec(WindowGroupLimitExec stock) {
+    this.stock = stock;
+  }
+
+  /**
+   * Empty unless the node is a group limit over a sort of its own, whose keys cannot fail, and make
+   * the same groups as bytes as they do when compared. A partial one gives up its order, which only
+   * an exchange can do without.
+   */
+  static Optional<SparkPlan> of(SparkPlan node, SparkPlan parent) {
+    if (!(node instanceof WindowGroupLimitExec limit)) {
+      return Optional.empty();
+    }
+    SparkPlan under = limit.child() instanceof SortieSortExec ours ? ours.stock() : limit.child();
+    if (!(under instanceof SortExec sort)) {
+      return Optional.empty();
+    }
+    var fused = new SortieGroupLimitExec(limit.withNewChildInternal(sort.child()));
+    boolean feedsOurExchange = parent instanceof Exchange && parent instanceof ReplacementExec;
+    return sort.sortOrder().equals(fused.order())
+            && (!fused.isPartial() || feedsOurExchange)
+            && !limit.orderSpec().isEmpty()
+            && fused.ranking().isPresent()
+            && fused.layout().hasOnlyFreeKeys()
+        ? Optional.of(fused)
+        : Optional.empty();
+  }
+
+  @Override
+  public SparkPlan stock() {
+    return stock;
+  }
+
+  @Override
+  SortieOperator standInFor(SparkPlan other) {
+    return new SortieGroupLimitExec((WindowGroupLimitExec) other);
+  }
+
+  @Override
+  Map<String, SQLMetric> stockMetrics() {
+    return Scala.updated(
+        Map$.MODULE$.empty(), SORTED_ROWS, SQLMetrics.createMetric(sparkContext(), "rows sorted"));
+  }
+
+  @Override
+  public Seq<SortOrder> outputOrdering() {
+    return isPartial() ? Scala.seq(List.of()) : order();
+  }
+
+  boolean isPartial() {
+    return stock.mode() instanceof Partial$;
+  }
+
+  private Seq<SortOrder> order() {
+    return stock.requiredChildOrdering().head();
+  }
+
+  private RowLayout layout() {
+    return RowLayout.ofSort(Scala.list(output()), Scala.list(order()));
+  }
+
+  private Optional<Ranking> ranking() {
+    Expression function = stock.rankLikeFunction();
+    if (function instanceof RowNumber) {
+      return Optional.of(Ranking.ROW_NUMBER);
+    }
+    if (function instanceof Rank) {
+      return Optional.of(Ranking.RANK);
+    }
+    return function instanceof DenseRank ? Optional.of(Ranking.DENSE_RANK) : Optional.empty();
+  }
+
+  private GroupLimit limit() {
+    return new GroupLimit(
+        layout(), stock.partitionSpec().size(), ranking().orElseThrow(), stock.limit());
+  }
+
+  private SortedPartitions newSort() {
+    var metrics = Scala.updated(metrics(), OUTPUT_ROWS, longMetric(SORTED_ROWS));
+    return new SortedPartitions(SortSpec.ofAllRows(layout(), OperatorSetup.of(conf(), metrics)));
+  }
+
+  /** What a partial limit gives its exchange, with columns still as columns. */
+  OperatorInput candidates(boolean checksumsRows) {
+    OperatorInput input = Inputs.of(child());
+    // Spark would take a retry that passed on other unwanted rows for one with another result.
+    boolean isExact = !input.isDeterminate() && checksumsRows;
+    return input.through(
+        new PartialLimit(
+            limit(),
+            newSort(),
+            ColumnBypass.isReadable(schema()),
+            isExact,
+            longMetric(OUTPUT_ROWS)));
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    SortedPartitions created = newSort();
+    sort = created;
+    GroupLimit limit = limit();
+    SQLMetric count = longMetric(OUTPUT_ROWS);
+    return Scala.mapPartitions(
+        Inputs.sorted(child(), created),
+        InternalRow.class,
+        (index, rows) ->
+            limit
+                .ofSorted(rows)
+                .map(
+                    row -> {
+                      count.add(1);
+                      return row;
+                    }));
+  }
+
+  /** As {@link SortieSortExec#cleanupResources}. */
+  @Override
+  public void cleanupResources() {
+    if (sort != null) {
+      sort.endEarly();
+    }
+    super.cleanupResources();
+  }
+}
