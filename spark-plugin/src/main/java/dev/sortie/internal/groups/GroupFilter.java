@@ -84,6 +84,9 @@ final class GroupFilter implements InputCursor {
     }
     int count = 0;
     for (int row = 0; row < rows; row++) {
+      if (row % GroupThresholds.AHEAD == 0) {
+        thresholds.expect(batch, row, Math.min(rows, row + GroupThresholds.AHEAD));
+      }
       if (admits(batch.getRow(row))) {
         selected[count++] = row;
       }

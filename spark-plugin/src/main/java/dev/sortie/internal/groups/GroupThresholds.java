@@ -5,7 +5,6 @@ import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.KeyRows;
 import java.util.List;
 import org.apache.spark.TaskContext;
-import org.apache.spark.memory.TaskMemoryManager;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
@@ -13,15 +12,14 @@ import org.apache.spark.sql.catalyst.expressions.SortPrefix;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.SortPrefixUtils;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.unsafe.Platform;
-import org.apache.spark.unsafe.map.BytesToBytesMap;
 import org.apache.spark.util.collection.unsafe.sort.PrefixComparator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * For each group, the best values so far of the first ranking key, as Spark's 8-byte sort prefixes.
- * A row whose prefix comes after all of a full set cannot be wanted. The table takes execution
- * memory.
+ * A row whose prefix comes after all of a full set cannot be wanted.
  *
  * <p>A group's entry is a count of its rows up to the last rank, a count of its prefixes, and those
  * prefixes in order.
@@ -30,12 +28,12 @@ final class GroupThresholds {
   /** Beyond this a table would hold too few groups to be of use. */
   static final int MAX_RANK = 4096;
 
-  private static final long MAX_BYTES = 16 << 20;
-  private static final long PAGE_BYTES = 256 << 10;
-  private static final int FIRST_CAPACITY = 1024;
+  /** Rows whose cache misses overlap. */
+  static final int AHEAD = 64;
+
   private static final int ROWS = 0;
-  private static final int COUNT = 4;
-  private static final int PREFIXES = 8;
+  private static final int COUNT = Short.BYTES;
+  private static final int PREFIXES = 2 * Short.BYTES;
 
   /** What is known of a row. All but the beaten may be wanted. */
   enum Standing {
@@ -49,7 +47,6 @@ final class GroupThresholds {
     BEATEN
   }
 
-  private final TaskMemoryManager memory;
   private final int lastRank;
   private final boolean countsTiesOnce;
   private final UnsafeProjection grouping;
@@ -57,11 +54,11 @@ final class GroupThresholds {
   private final UnsafeProjection toPrefix;
   private final long nullPrefix;
   private final PrefixComparator comparator;
-  private final long[] newEntry;
-  private @Nullable BytesToBytesMap table;
+  private final GroupTable table;
+  private final int[] hashes = new int[AHEAD];
 
   GroupThresholds(GroupLimit limit, TaskContext task) {
-    memory = task.taskMemoryManager();
+    table = new GroupTable(task.taskMemoryManager(), limit.lastRank());
     lastRank = limit.lastRank();
     countsTiesOnce = limit.ranking() == Ranking.DENSE_RANK;
     grouping = limit.grouping();
@@ -73,39 +70,27 @@ final class GroupThresholds {
     toPrefix = UnsafeProjection.create(Scala.<Expression>seq(List.of(prefix)));
     nullPrefix = prefix.nullValue();
     comparator = SortPrefixUtils.getPrefixComparator(firstKey);
-    newEntry = new long[1 + lastRank];
-    Platform.putInt(newEntry, Platform.LONG_ARRAY_OFFSET + (long) ROWS, 1);
-    Platform.putInt(newEntry, Platform.LONG_ARRAY_OFFSET + (long) COUNT, 1);
+  }
+
+  /** Prepares for adding a few of a batch's rows. */
+  void expect(ColumnarBatch batch, int from, int to) {
+    for (int row = from; row < to; row++) {
+      hashes[row - from] = GroupTable.hash(grouping.apply(batch.getRow(row)));
+    }
+    table.touch(hashes, to - from);
   }
 
   Standing add(InternalRow row) {
-    if (table == null) {
-      table = new BytesToBytesMap(memory, FIRST_CAPACITY, PAGE_BYTES);
+    long entry = table.valueOf(grouping.apply(row));
+    if (entry == GroupTable.NO_ROOM) {
+      return Standing.UNKNOWN;
     }
     UnsafeRow key = toPrefix.apply(toKey.apply(row));
-    long prefix = key.isNullAt(0) ? nullPrefix : key.getLong(0);
-    UnsafeRow group = grouping.apply(row);
-    BytesToBytesMap.Location entry =
-        table.lookup(group.getBaseObject(), group.getBaseOffset(), group.getSizeInBytes());
-    if (entry.isDefined()) {
-      return update(entry.getValueBase(), entry.getValueOffset(), prefix);
-    }
-    newEntry[1] = prefix;
-    // The table cannot spill. Spark's page size is a sixteenth or more of a task slot's memory.
-    boolean added =
-        table.getTotalMemoryConsumption() < Math.min(MAX_BYTES, 2 * memory.pageSizeBytes())
-            && entry.append(
-                group.getBaseObject(),
-                group.getBaseOffset(),
-                group.getSizeInBytes(),
-                newEntry,
-                Platform.LONG_ARRAY_OFFSET,
-                Long.BYTES * newEntry.length);
-    return added ? Standing.FIRST : Standing.UNKNOWN;
+    return update(table.base(), entry, key.isNullAt(0) ? nullPrefix : key.getLong(0));
   }
 
-  private Standing update(Object base, long entry, long prefix) {
-    int count = Platform.getInt(base, entry + COUNT);
+  private Standing update(@Nullable Object base, long entry, long prefix) {
+    int count = Platform.getShort(base, entry + COUNT);
     long first = entry + PREFIXES;
     if (count == lastRank && comparator.compare(prefix, at(base, first, count - 1)) > 0) {
       return Standing.BEATEN;
@@ -118,17 +103,17 @@ final class GroupThresholds {
         Platform.putLong(base, first + 8L * i, at(base, first, i - 1));
       }
       Platform.putLong(base, first + 8L * place, prefix);
-      Platform.putInt(base, entry + COUNT, newCount);
+      Platform.putShort(base, entry + COUNT, (short) newCount);
     }
-    int rows = Platform.getInt(base, entry + ROWS);
+    int rows = Platform.getShort(base, entry + ROWS);
     if (rows == lastRank) {
       return Standing.SURPLUS;
     }
-    Platform.putInt(base, entry + ROWS, rows + 1);
-    return Standing.EARLY;
+    Platform.putShort(base, entry + ROWS, (short) (rows + 1));
+    return rows == 0 ? Standing.FIRST : Standing.EARLY;
   }
 
-  private int placeAfterTies(Object base, long first, int count, long prefix) {
+  private int placeAfterTies(@Nullable Object base, long first, int count, long prefix) {
     int low = 0;
     for (int high = count; low < high; ) {
       int middle = (low + high) >>> 1;
@@ -141,15 +126,12 @@ final class GroupThresholds {
     return low;
   }
 
-  private static long at(Object base, long first, int index) {
+  private static long at(@Nullable Object base, long first, int index) {
     return Platform.getLong(base, first + 8L * index);
   }
 
   /** Forgets every group, and frees the memory. */
   void clear() {
-    if (table != null) {
-      table.free();
-      table = null;
-    }
+    table.clear();
   }
 }
