@@ -30,6 +30,7 @@ final class CaseComparison {
 
   private static final double LEAST_GROWTH = 1.4;
   private static final double MOST_GROWTH = 16;
+  private static final double CLEARLY_SLOWER = 1.1;
   private static final int MOST_SIZES = 8;
 
   private final Runs runs;
@@ -67,14 +68,18 @@ final class CaseComparison {
       Digest actual = Objects.requireNonNull(run(side, true).digest());
       atStake = Fault.WRONG_RESULT;
       actual.check(expected, sweepCase.query().global(), side.title);
-      CaseOutcome.Compared compared = time();
+      CaseOutcome.Compared compared = time(1);
+      if (compared.sortie().cpuSeconds() > CLEARLY_SLOWER * compared.stock().cpuSeconds()) {
+        // Many task threads starve the JIT compiler, so those runs only count as a warm-up.
+        compared = time(repeats);
+      }
       if (!growsAfter(compared.stock(), LEAST_SECONDS)) {
         return compared;
       }
     }
   }
 
-  private CaseOutcome.Compared time() {
+  private CaseOutcome.Compared time(int leastRuns) {
     List<RunCost> stock = new ArrayList<>();
     List<RunCost> sortie = new ArrayList<>();
     do {
@@ -82,7 +87,8 @@ final class CaseComparison {
       // case.
       sortie.add(run(side, false).cost());
       stock.add(run(Side.STOCK, false).cost());
-    } while (sortie.get(0).cpuSeconds() > stock.get(0).cpuSeconds() && stock.size() < repeats);
+    } while (stock.size()
+        < (sortie.get(0).cpuSeconds() > stock.get(0).cpuSeconds() ? repeats : leastRuns));
     return new CaseOutcome.Compared(
         sweepCase, RunCost.median(stock), RunCost.median(sortie), stock.size());
   }

@@ -53,6 +53,13 @@ class CaseComparisonTest {
   }
 
   @Test
+  void aCaseThatIsClearlySlowerIsJudgedByItsLaterRuns() {
+    Iterator<Double> seconds = List.of(9.0, 0.12, 0.12, 0.12, 0.05, 0.2, 0.3).iterator();
+    Compared compared = (Compared) outcome(Sizing.FIXED, () -> run(seconds.next(), RIGHT));
+    assertEquals(2, compared.ratio(), 1e-9);
+  }
+
+  @Test
   void onlySortiesFaultsFailTheSweep() {
     CaseOutcome slow = outcome(Sizing.FIXED, () -> run(9, RIGHT));
     Failed wrong =
