@@ -97,6 +97,19 @@ class EvaluateOnceTest extends OnEachBackend {
     assertTrue(Sortie.explain(stored("csv").orderBy("k")).endsWith(ONCE));
   }
 
+  @ParameterizedTest
+  @Execution(CONCURRENT)
+  @ValueSource(booleans = {true, false})
+  void theSampleOfACacheOrARangeComputesOnlyItsKeys(boolean adaptive) {
+    set("spark.sql.adaptive.enabled", adaptive);
+    set("spark.sortie.evaluateOnce", false);
+    assertCalls(ROWS, spark.range(0, ROWS, 1, 3).selectExpr("id % 7 k", "counted(id) c"));
+    Dataset<Row> cached = stored("parquet").cache();
+    assertCalls(ROWS - 10, cached.where("id >= 10").selectExpr("k", "s", "counted(id) c"));
+    assertCalls(0, cached);
+    cached.unpersist();
+  }
+
   /** The large partition needs a second, larger sample, which the kept rows give too. */
   @Test
   void rangesAreEvenOverSortedPartitionsOfUnequalSize() {

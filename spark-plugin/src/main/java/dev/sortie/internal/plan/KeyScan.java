@@ -15,9 +15,12 @@ import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.RangeExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnaryExecNode;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
@@ -25,13 +28,18 @@ import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Copies a scan of columnar files, with its filters and projections, to read only sort keys. */
+/**
+ * Copies a scan of columnar files, a cache or a range, with its filters and projections, to give
+ * only sort keys.
+ */
 final class KeyScan {
   private KeyScan() {}
 
   /** Empty if the plan is of another kind, or reads nothing else anyway. */
   static Optional<SparkPlan> pruned(SparkPlan plan, AttributeSet keys) {
-    return prune(plan, keys).map(copy -> copy.supportsColumnar() ? copy : Inputs.withCodegen(copy));
+    return prune(plan, keys)
+        .filter(copy -> copy.output().size() < plan.output().size())
+        .map(copy -> copy.supportsColumnar() ? copy : Inputs.withCodegen(copy));
   }
 
   private static Optional<SparkPlan> prune(SparkPlan plan, AttributeSet needed) {
@@ -49,6 +57,16 @@ final class KeyScan {
           Scala.list(project.projectList()).stream().filter(needed::contains).toList();
       return prune(project.child(), references(kept))
           .map(child -> new ProjectExec(Scala.seq(kept), Inputs.asRows(child)));
+    }
+    // Adaptive execution wraps a cache in a stage, which has filled it by now.
+    SparkPlan source = plan instanceof QueryStageExec stage ? stage.plan() : plan;
+    if (source instanceof InMemoryTableScanExec cache) {
+      List<Attribute> kept = Scala.list(cache.output()).stream().filter(needed::contains).toList();
+      return Optional.of(
+          cache.makeCopy(new Object[] {Scala.seq(kept), cache.predicates(), cache.relation()}));
+    }
+    if (plan instanceof RangeExec) {
+      return Optional.of(plan);
     }
     return plan instanceof FileSourceScanExec scan && storesColumns(scan)
         ? pruneScan(scan, needed.$plus$plus(references(Scala.list(scan.dataFilters()))))

@@ -12,6 +12,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -35,6 +36,10 @@ public final class BatchLoader implements InputSink, AutoCloseable {
   private final RowBuffer inputRows;
   private final @Nullable Keys keys;
   private final UnsafeRows unsafeRows;
+
+  /** Most columns would go through a row anyway, on their way to a block and then to rows. */
+  private final boolean prefersRows;
+
   private @Nullable Vectors vectors;
   private int bufferedRows;
 
@@ -67,10 +72,17 @@ public final class BatchLoader implements InputSink, AutoCloseable {
         .filter(field -> storages[field].columnType == ColumnType.BYTES && !schema.isKey(field))
         .forEach(batch::useDictionary);
     inputRows = new RowBuffer(storages.length);
+    prefersRows =
+        rowSink != null
+            && 2 * Stream.of(storages).filter(VectorCopier::handles).count() < storages.length;
   }
 
   @Override
   public void addBatch(ColumnarBatch columns) {
+    if (prefersRows) {
+      columns.rowIterator().forEachRemaining(this::addRow);
+      return;
+    }
     flush();
     if (vectors == null) {
       vectors = new Vectors();
