@@ -118,12 +118,12 @@ class GroupLimitTest extends OnEachBackend {
     assertTrue(partial(answer, "numOutputRows") < MANY / 50);
   }
 
-  /** The repeats come too late to be tried. */
+  /** The repeats begin after the first trial of 65,536 rows, and are found after as long a rest. */
   @Test
   void stopsTryingWhenNothingIsDropped() {
-    Answer answer = many(1, "row_number", "least(id % 150000, 100000)", "id");
+    Answer answer = many(1, "row_number", "least(id % 150000, 70000)", "id");
     assertEquals(0, partial(answer, "sortedRows"));
-    assertEquals(MANY, partial(answer, "numOutputRows"));
+    assertEquals(2 * (2 * 65_536 + 1), partial(answer, "numOutputRows"));
   }
 
   @ParameterizedTest
@@ -132,7 +132,13 @@ class GroupLimitTest extends OnEachBackend {
   void sortsWhatThresholdsCannotDrop(String ranking, String value) {
     Answer answer = many(3, ranking, "id % 100", value);
     assertTrue(partial(answer, "sortedRows") > MANY / 2);
-    assertTrue(partial(answer, "numOutputRows") < MANY / 2);
+    assertTrue(partial(answer, "numOutputRows") < MANY / 100);
+  }
+
+  @Test
+  void aSingleGroupIsLimitedExactly() {
+    Answer answer = oracle.assertSame(top(3, "rank", "ORDER BY -id", "range(0, 200, 1, 2)"));
+    assertEquals(2 * 3, partial(answer, "numOutputRows"));
   }
 
   @Test

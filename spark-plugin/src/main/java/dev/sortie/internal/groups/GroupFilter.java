@@ -15,9 +15,13 @@ import org.apache.spark.util.TaskCompletionListener;
  * Drops the rows that earlier ones of their group have beaten, having read only their keys. The
  * others go on in input order. It judges its work after each trial, and rests if that drops little.
  */
+@SuppressWarnings("EnumOrdinal") // An EnumMap would box a count for every row.
 final class GroupFilter implements InputCursor {
   private static final int TRIAL_ROWS = 1 << 16;
-  private static final int REST_ROWS = 16 * TRIAL_ROWS;
+  private static final int LONGEST_REST = 16 * TRIAL_ROWS;
+
+  /** So many surplus rows are evidence enough, before a trial is over. */
+  private static final int TELLING_SURPLUS = 256;
 
   private final InputCursor input;
   private final GroupThresholds thresholds;
@@ -29,6 +33,7 @@ final class GroupFilter implements InputCursor {
 
   private final int[] standings = new int[Standing.values().length];
   private long restingRows;
+  private int nextRest = TRIAL_ROWS;
   private boolean missesMuch;
   private int[] selected = new int[0];
 
@@ -113,7 +118,9 @@ final class GroupFilter implements InputCursor {
     }
     Standing standing = thresholds.add(row);
     standings[standing.ordinal()]++;
-    if (++tried == TRIAL_ROWS) {
+    tried++;
+    missesMuch |= standing == Standing.SURPLUS && hasMissedMuch();
+    if (tried == TRIAL_ROWS) {
       judge();
     }
     return standing != Standing.BEATEN;
@@ -121,19 +128,24 @@ final class GroupFilter implements InputCursor {
 
   private void judge() {
     boolean isFull = share(Standing.UNKNOWN) > 0;
-    boolean missed = share(Standing.SURPLUS) > 0.6;
-    missesMuch |= missed;
     // Groups that are still filling will drop rows later.
     boolean isFutile =
-        share(Standing.BEATEN) < 0.1 && (isFull || missed || share(Standing.FIRST) > 0.95);
+        share(Standing.BEATEN) < 0.1 && (isFull || hasMissedMuch() || share(Standing.FIRST) > 0.95);
     if (isFutile) {
-      restingRows = REST_ROWS;
+      restingRows = nextRest;
+      nextRest = Math.min(LONGEST_REST, 2 * nextRest);
     }
-    if (isFutile || share(Standing.UNKNOWN) > 0.5) {
+    // A table with room stays, since its groups may yet come round again.
+    if ((isFutile && isFull) || share(Standing.UNKNOWN) > 0.5) {
       thresholds.clear();
     }
     Arrays.fill(standings, 0);
     tried = 0;
+  }
+
+  private boolean hasMissedMuch() {
+    return standings[Standing.SURPLUS.ordinal()] >= TELLING_SURPLUS
+        && share(Standing.SURPLUS) > 0.6;
   }
 
   private double share(Standing standing) {

@@ -1,7 +1,5 @@
 package dev.sortie.internal.groups;
 
-import static java.util.Objects.requireNonNull;
-
 import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.SparkOutOfMemoryError;
 import org.apache.spark.memory.TaskMemoryManager;
@@ -10,6 +8,7 @@ import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.array.ByteArrayMethods;
 import org.apache.spark.unsafe.array.LongArray;
 import org.apache.spark.unsafe.hash.Murmur3_x86_32;
+import org.apache.spark.unsafe.memory.MemoryBlock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,19 +115,13 @@ final class GroupTable extends MemoryConsumer {
     }
   }
 
-  /** Returns false, having changed nothing, if there is no memory for it. */
+  /** Returns false, having changed nothing, if it would be too large. */
   private boolean rebuild(int newSlots, int newKeyRoom) {
     long bytes = newSlots * ((long) keyAt + newKeyRoom);
     if (bytes > maxBytes) {
       return false;
     }
-    LongArray larger;
-    try {
-      larger = allocateArray(bytes / Long.BYTES);
-    } catch (SparkOutOfMemoryError refused) {
-      return false;
-    }
-    larger.zeroOut();
+    LongArray larger = allocate((int) (bytes / Long.BYTES));
     LongArray old = array;
     int oldSlotBytes = keyAt + keyRoom;
     array = larger;
@@ -138,9 +131,28 @@ final class GroupTable extends MemoryConsumer {
     keyRoom = newKeyRoom;
     if (old != null) {
       moveFrom(old, oldSlotBytes);
-      freeArray(old);
+      release(old);
     }
     return true;
+  }
+
+  /**
+   * It overdraws if refused, since a retry must keep the same rows however busy the executor is.
+   */
+  private LongArray allocate(int longs) {
+    try {
+      LongArray granted = allocateArray(longs);
+      granted.zeroOut();
+      return granted;
+    } catch (SparkOutOfMemoryError refused) {
+      return new LongArray(MemoryBlock.fromLongArray(new long[longs]));
+    }
+  }
+
+  private void release(LongArray used) {
+    if (used.memoryBlock().pageNumber != MemoryBlock.NO_PAGE_NUMBER) {
+      freeArray(used);
+    }
   }
 
   private void moveFrom(LongArray old, int slotBytes) {
@@ -156,8 +168,8 @@ final class GroupTable extends MemoryConsumer {
 
   /** Forgets every group, and frees the memory. */
   void clear() {
-    if (slots > 0) {
-      freeArray(requireNonNull(array));
+    if (array != null) {
+      release(array);
     }
     array = null;
     base = null;

@@ -128,7 +128,9 @@ public final class SortieGroupLimitExec extends SortieOperator {
   OperatorInput candidates(boolean checksumsRows) {
     OperatorInput input = Inputs.of(child());
     // Spark would take a retry that passed on other unwanted rows for one with another result.
-    boolean isExact = !input.isDeterminate() && checksumsRows;
+    boolean retryWouldDiffer = checksumsRows && !input.isDeterminate();
+    // With a single group, every task's unwanted rows would go to one reducer.
+    boolean isExact = retryWouldDiffer || stock.partitionSpec().isEmpty();
     return input.through(
         new PartialLimit(
             limit(),
