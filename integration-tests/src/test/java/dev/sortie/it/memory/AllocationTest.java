@@ -24,6 +24,7 @@ class AllocationTest extends OnEachBackend {
   @ParameterizedTest
   @ValueSource(strings = {"ORDER BY", "CLUSTER BY", "SORT BY"})
   void wideRowsMakeLittleGarbage(String sort) {
+    set("spark.sortie.evaluateOnce", false);
     spark
         .range(0, ROWS, 1, 2)
         .selectExpr(

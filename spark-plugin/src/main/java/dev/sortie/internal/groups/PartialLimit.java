@@ -27,17 +27,17 @@ public record PartialLimit(
     implements OperatorInput.CursorStage {
   @Override
   public InputCursor open(int partition, InputCursor input) {
-    return new Candidates(partition, input);
+    return new Survivors(partition, input);
   }
 
-  private final class Candidates implements InputCursor {
+  private final class Survivors implements InputCursor {
     final int partition;
     InputCursor source;
 
     /** Null once the rest is being sorted. */
     @Nullable GroupFilter filter;
 
-    Candidates(int partition, InputCursor input) {
+    Survivors(int partition, InputCursor input) {
       this.partition = partition;
       if (limit.lastRank() > GroupThresholds.MAX_RANK) {
         source = sorted(input);
