@@ -52,6 +52,7 @@ class DeltaTest extends TableFormats {
   }
 
   @Test
+  @Tag("slow")
   void sortingByThePartitionColumnsFirstLeavesTheWriterNoSortOfItsOwn() {
     run("CREATE TABLE %s (id long, k long, s string, p int) USING delta PARTITIONED BY (p)");
     assertTrue(run("INSERT INTO %s " + ROWS).contains(STOCK_SORT));

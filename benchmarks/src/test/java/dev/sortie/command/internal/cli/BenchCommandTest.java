@@ -72,6 +72,7 @@ class BenchCommandTest {
   }
 
   @Test
+  @Tag("slow")
   void smallSortsRunTenTimesARepeat() throws IOException {
     List<SideResult> results = bench("-w=small", "-s=auto");
 
