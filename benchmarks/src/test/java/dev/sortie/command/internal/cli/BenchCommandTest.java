@@ -34,6 +34,7 @@ class BenchCommandTest {
   @TempDir Path folder;
 
   @Test
+  @Tag("slow")
   void everyJobRunsOnSortie() throws IOException {
     List<SideResult> results =
         bench(
