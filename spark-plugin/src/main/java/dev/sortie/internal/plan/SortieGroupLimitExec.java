@@ -26,21 +26,18 @@ import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.execution.window.Partial$;
 import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
-import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Map;
 import scala.collection.immutable.Map$;
 import scala.collection.immutable.Seq;
 
 /** Keeps the first rows of each group. It stands for Spark's group limit and the sort under it. */
-public final class SortieGroupLimitExec extends SortieOperator {
+public final class SortieGroupLimitExec extends SortingOperator {
   private static final long serialVersionUID = 1L;
   private static final String OUTPUT_ROWS = "numOutputRows";
   private static final String SORTED_ROWS = "sortedRows";
 
   /** Over the sort's child. */
   private final WindowGroupLimitExec stock;
-
-  private @Nullable SortedPartitions sort;
 
   private SortieGroupLimitExec(WindowGroupLimitExec stock) {
     this.stock = stock;
@@ -142,12 +139,10 @@ public final class SortieGroupLimitExec extends SortieOperator {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    SortedPartitions created = newSort();
-    sort = created;
     GroupLimit limit = limit();
     SQLMetric count = longMetric(OUTPUT_ROWS);
     return Scala.mapPartitions(
-        Inputs.sorted(child(), created),
+        sortChild(newSort()),
         InternalRow.class,
         (index, rows) ->
             limit
@@ -157,14 +152,5 @@ public final class SortieGroupLimitExec extends SortieOperator {
                       count.add(1);
                       return row;
                     }));
-  }
-
-  /** As {@link SortieSortExec#cleanupResources}. */
-  @Override
-  public void cleanupResources() {
-    if (sort != null) {
-      sort.endEarly();
-    }
-    super.cleanupResources();
   }
 }

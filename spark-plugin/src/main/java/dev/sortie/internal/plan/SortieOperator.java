@@ -15,7 +15,9 @@ import scala.collection.immutable.List;
 import scala.collection.immutable.Map;
 import scala.collection.immutable.Seq;
 
-/** What Scala would generate for the sort and the top-k, were they case classes. */
+/**
+ * What Scala would generate for the sort, the top-k and the group limit, were they case classes.
+ */
 public abstract class SortieOperator extends SparkPlan implements ReplacementExec {
   private static final long serialVersionUID = 1L;
 

@@ -9,16 +9,14 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Map;
 import scala.collection.immutable.Map$;
 
 /** Sorts each partition. */
-public final class SortieSortExec extends SortieOperator {
+public final class SortieSortExec extends SortingOperator {
   private static final long serialVersionUID = 1L;
 
   private final SortExec stock;
-  private @Nullable SortedPartitions sort;
 
   SortieSortExec(SortExec stock) {
     this.stock = stock;
@@ -42,9 +40,7 @@ public final class SortieSortExec extends SortieOperator {
   @Override
   public RDD<InternalRow> doExecute() {
     RowLayout layout = RowLayout.ofSort(Scala.list(output()), Scala.list(stock.sortOrder()));
-    SortedPartitions created = new SortedPartitions(SortSpec.ofAllRows(layout, setup()));
-    sort = created;
-    RDD<InternalRow> sorted = Inputs.sorted(child(), created);
+    RDD<InternalRow> sorted = sortChild(new SortedPartitions(SortSpec.ofAllRows(layout, setup())));
     return Inputs.hasCodegen(child(), Scala.list(stock.sortOrder())) ? sorted : eagerly(sorted);
   }
 
@@ -57,14 +53,5 @@ public final class SortieSortExec extends SortieOperator {
           var unused = rows.hasNext();
           return rows;
         });
-  }
-
-  /** A merge join calls this, in a task, once it needs no more rows. */
-  @Override
-  public void cleanupResources() {
-    if (sort != null) {
-      sort.endEarly();
-    }
-    super.cleanupResources();
   }
 }

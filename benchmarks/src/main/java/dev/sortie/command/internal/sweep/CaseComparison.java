@@ -30,7 +30,6 @@ final class CaseComparison {
 
   private static final double LEAST_GROWTH = 1.4;
   private static final double MOST_GROWTH = 16;
-  private static final double CLEARLY_SLOWER = 1.1;
   private static final int MOST_SIZES = 8;
 
   private final Runs runs;
@@ -69,7 +68,7 @@ final class CaseComparison {
       atStake = Fault.WRONG_RESULT;
       actual.check(expected, sweepCase.query().global(), side.title);
       CaseOutcome.Compared compared = time(1);
-      if (compared.sortie().cpuSeconds() > CLEARLY_SLOWER * compared.stock().cpuSeconds()) {
+      if (compared.isClearlySlower()) {
         // Many task threads starve the JIT compiler, so those runs only count as a warm-up.
         compared = time(repeats);
       }

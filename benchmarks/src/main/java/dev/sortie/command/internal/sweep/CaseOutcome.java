@@ -9,8 +9,18 @@ sealed interface CaseOutcome {
   /** Both sides finished and agreed. The costs are medians of so many runs. */
   record Compared(SweepCase sweepCase, RunCost stock, RunCost sortie, int runs)
       implements CaseOutcome {
+    private static final double TOLERATED_RATIO = 1.1;
+
     double ratio() {
       return sortie.cpuSeconds() / stock.cpuSeconds();
+    }
+
+    boolean isClearlySlower() {
+      return ratio() > TOLERATED_RATIO;
+    }
+
+    boolean spillsClearlyMore() {
+      return sortie.spillBytes() > TOLERATED_RATIO * stock.spillBytes();
     }
 
     long extraSpillBytes() {

@@ -19,7 +19,6 @@ import org.apache.commons.math3.stat.descriptive.rank.Median;
  */
 public final class SweepPrinter {
   private static final String ROW = "%-23s %9s %7s %8s %6s %4s %11s %11s  %s%n";
-  private static final double TOLERATED_RATIO = 1.1;
 
   private final PrintStream out;
   private final int worst;
@@ -103,8 +102,7 @@ public final class SweepPrinter {
     List<Failed> failures = only(Failed.class, outcomes).toList();
     List<Compared> spillingMore =
         slowestFirst.stream()
-            .filter(
-                each -> each.sortie().spillBytes() > TOLERATED_RATIO * each.stock().spillBytes())
+            .filter(Compared::spillsClearlyMore)
             .sorted(Comparator.comparingLong(Compared::extraSpillBytes).reversed())
             .toList();
 
@@ -136,9 +134,7 @@ public final class SweepPrinter {
               new Median().evaluate(slowestFirst.stream().mapToDouble(Compared::ratio).toArray())),
           ratio(slowestFirst.get(0).ratio()),
           slowestFirst.get(0).sweepCase().name());
-      tally(
-          "More than 10% slower",
-          slowestFirst.stream().filter(each -> each.ratio() > TOLERATED_RATIO));
+      tally("More than 10% slower", slowestFirst.stream().filter(Compared::isClearlySlower));
       tally("More than 10% more spill", spillingMore.stream());
     }
     tally("Wrong results", failures.stream().filter(each -> each.fault() == Fault.WRONG_RESULT));

@@ -1,0 +1,27 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.internal.sort.SortedPartitions;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+
+/** An operator that sorts each partition of its child, and frees the sort when Spark asks. */
+public abstract class SortingOperator extends SortieOperator {
+  private static final long serialVersionUID = 1L;
+
+  private @Nullable SortedPartitions sort;
+
+  RDD<InternalRow> sortChild(SortedPartitions by) {
+    sort = by;
+    return Inputs.sorted(child(), by);
+  }
+
+  /** A merge join calls this, in a task, once it needs no more rows. */
+  @Override
+  public void cleanupResources() {
+    if (sort != null) {
+      sort.endEarly();
+    }
+    super.cleanupResources();
+  }
+}
