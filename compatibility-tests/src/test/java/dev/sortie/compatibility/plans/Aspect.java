@@ -17,6 +17,10 @@ enum Aspect {
     return Stream.of(values()).filter(aspect -> !aspect.holds(stock, ours)).findFirst();
   }
 
+  boolean mayChangeWithLessWork() {
+    return this == OBSERVED_METRICS || this == EXCHANGES;
+  }
+
   boolean holds(Outcome stock, Outcome ours) {
     return switch (this) {
       // Any other error means that the recipe tested nothing.

@@ -25,7 +25,8 @@ final class Endings {
   static Recipe any(Dice dice, RowShape shape, Step input, Map<String, String> settings) {
     String format = dice.oneOf("parquet", "orc");
     return switch (dice.between(0, 11)) {
-      case 0, 1, 2 -> new Recipe(settings, result("SELECT * FROM $1", input), rows -> List.of());
+      case 0 -> new Recipe(settings, ranked(dice, input), Endings::wholeRows);
+      case 1, 2 -> new Recipe(settings, result("SELECT * FROM $1", input), rows -> List.of());
       case 3, 4, 5 -> {
         String keys = Transforms.partialOrder(dice);
         yield input.isInIdOrder()
@@ -79,6 +80,17 @@ final class Endings {
   private static Step totallyOrdered(Dice dice, Step input) {
     String limit = dice.oneOf("", " " + Transforms.limit(dice));
     return result("SELECT * FROM $1 ORDER BY " + Transforms.totalOrder(dice, input) + limit, input);
+  }
+
+  /** A window with no {@code PARTITION BY} gives its rows in its own order. */
+  private static Step ranked(Dice dice, Step input) {
+    String rank =
+        dice.oneOf(
+            "row_number()", "rank()", "dense_rank()", "ntile(4)", "percent_rank()", "cume_dist()");
+    return result(
+        "SELECT id + bigint(1000 * %s OVER (ORDER BY %s)) id, s, n, k FROM $1"
+            .formatted(rank, Transforms.totalOrder(dice, input)),
+        input);
   }
 
   /** Sortie promises that ties keep their order. Stock Spark must be told to keep it. */

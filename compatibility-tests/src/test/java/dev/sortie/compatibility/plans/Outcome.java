@@ -49,7 +49,7 @@ record Outcome(
   }
 
   long sortieSorts() {
-    return count("SortieSort", "SortieTopK", "SortieGroupLimit");
+    return count("SortieSort", "SortieTopK", "SortieGroupLimit", "SortieRank");
   }
 
   long exchanges() {

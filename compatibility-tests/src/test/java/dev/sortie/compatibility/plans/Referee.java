@@ -52,9 +52,9 @@ final class Referee {
   Verdict judge(Recipe recipe) {
     Outcome stock = bench.run(recipe, false);
     Outcome once = bench.run(recipe, true);
-    // An input that is evaluated once is observed once, which may change nothing graver.
+    // An input that is evaluated once is observed once, and a ranking's exchange is not reused.
     Outcome ours =
-        Aspect.firstBroken(stock, once).equals(Optional.of(Aspect.OBSERVED_METRICS))
+        Aspect.firstBroken(stock, once).filter(Aspect::mayChangeWithLessWork).isPresent()
             ? bench.run(recipe, true, false)
             : once;
     Optional<Aspect> broken = Aspect.firstBroken(stock, ours);

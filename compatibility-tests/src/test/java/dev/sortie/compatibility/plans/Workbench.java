@@ -92,8 +92,9 @@ final class Workbench implements AutoCloseable {
     return run(recipe, withSortie, true);
   }
 
-  Outcome run(Recipe recipe, boolean withSortie, boolean evaluatesOnce) {
-    spark.conf().set("spark.sortie.evaluateOnce", evaluatesOnce);
+  Outcome run(Recipe recipe, boolean withSortie, boolean doesLessWork) {
+    spark.conf().set("spark.sortie.evaluateOnce", doesLessWork);
+    spark.conf().set("spark.sortie.parallelRanking", doesLessWork);
     spark.conf().set("spark.sortie.enabled", withSortie);
     recipe.settings().forEach(spark.conf()::set);
     // A folder of its own, since the tasks of a failed write can outlive it.

@@ -18,8 +18,12 @@ import scala.util.Properties;
  */
 public enum Support {
   SORT("plan.Planner", "startup.ExecutorStart"),
-  /** The top-k needs the exchange. */
-  EXCHANGE("plan.SortieExchangeExec", "plan.SortieTopKExec", "exchange.StockShuffleBlocks"),
+  /** The top-k and the ranking need the exchange. */
+  EXCHANGE(
+      "plan.SortieExchangeExec",
+      "plan.SortieTopKExec",
+      "plan.RankingRules",
+      "exchange.StockShuffleBlocks"),
   RDD("rdd.ShuffledPairSort");
 
   @SuppressWarnings("ImmutableEnumChecker") // Stream.toList() is immutable.

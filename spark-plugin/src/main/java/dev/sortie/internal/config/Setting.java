@@ -48,6 +48,8 @@ public record Setting<T>(String key, String accepts, Function<String, T> parser)
       choice("onFallback", Fallback.class, value -> value);
   public static final Setting<Boolean> EVALUATE_ONCE =
       choice("evaluateOnce", Switch.class, value -> value == Switch.TRUE);
+  public static final Setting<Boolean> PARALLEL_RANKING =
+      choice("parallelRanking", Switch.class, value -> value == Switch.TRUE);
   public static final Setting<Long> MAX_RUN_ROWS =
       number("maxRunRows", "a whole number from 1 up", Long::valueOf, rows -> rows > 0);
   public static final Setting<Long> HOST_MEMORY = size("memory.host", Engine.MIN_TASK_BYTES);
@@ -55,7 +57,14 @@ public record Setting<T>(String key, String accepts, Function<String, T> parser)
 
   public static final List<Setting<?>> ALL =
       List.of(
-          ENABLED, BACKEND, ON_FALLBACK, EVALUATE_ONCE, MAX_RUN_ROWS, HOST_MEMORY, DEVICE_MEMORY);
+          ENABLED,
+          BACKEND,
+          ON_FALLBACK,
+          EVALUATE_ONCE,
+          PARALLEL_RANKING,
+          MAX_RUN_ROWS,
+          HOST_MEMORY,
+          DEVICE_MEMORY);
 
   private static <E extends Enum<E>, T> Setting<T> choice(
       String name, Class<E> choices, Function<E, T> meaning) {

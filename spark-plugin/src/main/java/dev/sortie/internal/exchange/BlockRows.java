@@ -24,14 +24,23 @@ public final class BlockRows extends RDD<InternalRow> {
 
   private final RowLayout layout;
   private final boolean isRanged;
+  private final boolean hasCensus;
 
   BlockRows(RDD<TaggedBlock> blocks, Routing routing) {
     super(blocks, Scala.tag(InternalRow.class));
     layout = routing.layout();
     isRanged = routing instanceof Routing.ByRange;
+    hasCensus = routing.hasCensus();
   }
 
   public RDD<TaggedBlock> blocks() {
+    return hasCensus
+        ? Scala.mapPartitions(
+            blocksWithCensus(), TaggedBlock.class, (index, all) -> new Census().takeFrom(all))
+        : blocksWithCensus();
+  }
+
+  public RDD<TaggedBlock> blocksWithCensus() {
     return firstParent(Scala.tag(TaggedBlock.class));
   }
 
@@ -42,12 +51,13 @@ public final class BlockRows extends RDD<InternalRow> {
 
   @Override
   public Partition[] getPartitions() {
-    return blocks().partitions();
+    return blocksWithCensus().partitions();
   }
 
   @Override
   public Iterator<InternalRow> compute(Partition partition, TaskContext task) {
-    Iterator<TaggedBlock> blocks = blocks().iterator(partition, task);
+    Iterator<TaggedBlock> blocks =
+        new Census().takeFrom(blocksWithCensus().iterator(partition, task));
     return new BatchRows(
         layout.fields(),
         () -> new DecodedBlocks(blocks, new BlockCodec(layout.schema().withoutKeys())));

@@ -25,6 +25,7 @@ final class MapOutput implements BlockPartitioner.Output {
   /** Of each partition's frames. */
   final long[] frameBytes;
 
+  private final long[] rows;
   private final Routing routing;
   private final int source;
   private final boolean checksumsRows;
@@ -42,6 +43,7 @@ final class MapOutput implements BlockPartitioner.Output {
     sizes = new StockSizes(codec, routing.partitions());
     checksum = new RowChecksum(fields);
     frameBytes = new long[routing.partitions()];
+    rows = new long[routing.partitions()];
     boolean compresses =
         path == ShufflePath.DIRECT
             && SparkEnv.get().conf().getBoolean("spark.shuffle.compress", true);
@@ -70,6 +72,9 @@ final class MapOutput implements BlockPartitioner.Output {
     } finally {
       partitioner.close();
     }
+    if (routing.hasCensus()) {
+      Census.write(rows, blocks, frameBytes);
+    }
     statistics().loadNanos = System.nanoTime() - start - statistics().sortNanos;
     return blocks.frames();
   }
@@ -77,6 +82,7 @@ final class MapOutput implements BlockPartitioner.Output {
   @Override
   public void block(int partition, byte[] block, int length) {
     sizes.add(partition, block);
+    rows[partition] += BlockCodec.rows(block);
     frameBytes[partition] += blocks.add(partition, block, length);
   }
 
@@ -86,8 +92,8 @@ final class MapOutput implements BlockPartitioner.Output {
   }
 
   @Override
-  public void rows(BatchView rows, long partitions) {
-    checksum.add(rows, partitions);
+  public void rows(BatchView batch, long partitions) {
+    checksum.add(batch, partitions);
   }
 
   OperatorStatistics statistics() {

@@ -32,6 +32,11 @@ public sealed interface Routing extends Serializable {
 
   BlockPartitioner.Rule rule(BufferAllocator allocator);
 
+  /** Whether the map tasks write a {@link Census}. */
+  default boolean hasCensus() {
+    return false;
+  }
+
   static Routing single(List<Attribute> input) {
     return new ById(new RowLayout(input, List.of(), 0), 1);
   }
@@ -79,8 +84,13 @@ public sealed interface Routing extends Serializable {
    * @param bounds ascending rows of the keys' values
    * @param boundsLayout the layout of those rows
    */
-  record ByRange(RowLayout layout, RowLayout boundsLayout, List<UnsafeRow> bounds)
+  record ByRange(
+      RowLayout layout, RowLayout boundsLayout, List<UnsafeRow> bounds, boolean hasCensus)
       implements Routing {
+    public ByRange withCensus() {
+      return new ByRange(layout, boundsLayout, bounds, true);
+    }
+
     @Override
     public int partitions() {
       return bounds.size() + 1;

@@ -27,6 +27,11 @@ public final class Scala {
     Iterator<U> apply(int index, Iterator<T> input);
   }
 
+  /** Turns two partitions into one. */
+  public interface PartitionZipper<A, B, U> extends Serializable {
+    Iterator<U> apply(Iterator<A> left, Iterator<B> right);
+  }
+
   public static <T> List<T> list(Seq<T> seq) {
     List<T> list = new ArrayList<>();
     javaIterator(seq.iterator()).forEachRemaining(list::add);
@@ -82,5 +87,12 @@ public final class Scala {
         (Function2<Object, Iterator<T>, Iterator<U>> & Serializable)
             (index, input) -> function.apply((Integer) index, input);
     return parent.mapPartitionsWithIndex(adapted, false, tag(resultType));
+  }
+
+  public static <A, B, U> RDD<U> zipPartitions(
+      RDD<A> left, RDD<B> right, Class<?> resultType, PartitionZipper<A, B, U> zipper) {
+    Function2<Iterator<A>, Iterator<B>, Iterator<U>> adapted =
+        (Function2<Iterator<A>, Iterator<B>, Iterator<U>> & Serializable) zipper::apply;
+    return left.zipPartitions(right, adapted, right.elementClassTag(), tag(resultType));
   }
 }

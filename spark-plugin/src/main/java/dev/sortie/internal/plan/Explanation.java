@@ -1,6 +1,8 @@
 package dev.sortie.internal.plan;
 
 import dev.sortie.SortiePlugin;
+import dev.sortie.internal.compat.ShuffleManagers;
+import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.interop.Scala;
 import java.util.ArrayList;
@@ -17,6 +19,7 @@ import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
 import org.apache.spark.sql.internal.SessionState;
 
@@ -42,7 +45,8 @@ public final class Explanation {
    */
   private void visit(QueryPlan<?> plan, boolean undecided) {
     if (plan instanceof AdaptiveSparkPlanExec adaptive) {
-      visit(adaptive.executedPlan(), !adaptive.isFinalPlan());
+      boolean isPending = !adaptive.isFinalPlan();
+      visit(asPlanned(adaptive.executedPlan(), adaptive, isPending), isPending);
     } else if (plan instanceof QueryStageExec stage) {
       visit(stage.plan(), false);
     } else {
@@ -51,6 +55,11 @@ public final class Explanation {
             .ifPresent(what -> lines.add(what + ": taken by Sortie" + ours.remark()));
       } else if (plan instanceof SparkPlan stock) {
         describe(stock).ifPresent(what -> lines.add(what + ": " + verdict(stock, undecided)));
+        if (stock instanceof WindowExec window
+            && hasRankings()
+            && RankingRules.ranksAllRows(window)) {
+          lines.add(describeRanking(window) + ": left to Spark, because " + whyInOneTask(window));
+        }
       }
       Scala.list(plan.innerChildren()).forEach(inner -> visit(inner, false));
       Scala.list(plan.children())
@@ -58,10 +67,27 @@ public final class Explanation {
     }
   }
 
-  /** A group limit joins its sort only in the columnar rule. */
+  private static boolean hasRankings() {
+    return Support.EXCHANGE.refusal().isEmpty();
+  }
+
+  private String whyInOneTask(WindowExec window) {
+    return whyInactive()
+        .or(ShuffleManagers::refusal)
+        .or(() -> RankingRules.refusal(window))
+        .orElse("another operator needs or gives its rows in one partition");
+  }
+
+  private static String describeRanking(WindowExec window) {
+    return "Ranking by " + keys(Scala.list(window.orderSpec()));
+  }
+
+  /** A group limit or a ranking joins its sort only in the columnar rule. */
   private QueryPlan<?> asPlanned(QueryPlan<?> node, QueryPlan<?> parent, boolean undecided) {
     return undecided && whyInactive().isEmpty() && node instanceof SparkPlan physical
-        ? SortieGroupLimitExec.of(physical, (SparkPlan) parent).orElse(physical)
+        ? SortieGroupLimitExec.of(physical, (SparkPlan) parent)
+            .or(() -> hasRankings() ? RankingRules.parallel(physical) : Optional.empty())
+            .orElse(physical)
         : node;
   }
 
@@ -79,6 +105,9 @@ public final class Explanation {
   }
 
   private static Optional<String> describeOurs(SparkPlan stock) {
+    if (stock instanceof WindowExec window) {
+      return Optional.of(describeRanking(window));
+    }
     return stock instanceof WindowGroupLimitExec limit
         ? Optional.of(
             "Top %d of each group by %s"

@@ -21,7 +21,7 @@ import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
-import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 
@@ -81,19 +81,21 @@ final class Inputs {
 
   /** A sort meets Spark's exchange where it reuses that of a branch with no sort. */
   private static Optional<ShuffleExchangeExec> stockExchange(SparkPlan plan) {
-    if (plan instanceof AQEShuffleReadExec read) {
-      return stockExchange(read.child());
-    }
-    if (plan instanceof ShuffleQueryStageExec stage) {
-      return stockExchange(stage.plan());
-    }
-    if (plan instanceof ReusedExchangeExec reused) {
-      return stockExchange(reused.child());
-    }
-    return plan instanceof ShuffleExchangeExec stock
+    return unwrapped(plan) instanceof ShuffleExchangeExec stock
             && !(stock.outputPartitioning() instanceof RoundRobinPartitioning)
         ? Optional.of(stock)
         : Optional.empty();
+  }
+
+  /** The node that a stage, a read of one, or a reuse stands for. */
+  static SparkPlan unwrapped(SparkPlan plan) {
+    if (plan instanceof AQEShuffleReadExec read) {
+      return unwrapped(read.child());
+    }
+    if (plan instanceof QueryStageExec stage) {
+      return unwrapped(stage.plan());
+    }
+    return plan instanceof ReusedExchangeExec reused ? unwrapped(reused.child()) : plan;
   }
 
   /** Adds the conversion that Spark plans for an operator that needs rows. */

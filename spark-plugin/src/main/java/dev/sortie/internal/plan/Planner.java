@@ -1,5 +1,8 @@
 package dev.sortie.internal.plan;
 
+import static dev.sortie.internal.plan.Rewrites.inPlaceOf;
+import static dev.sortie.internal.plan.Rewrites.mapChildren;
+
 import dev.sortie.internal.compat.Fallbacks;
 import dev.sortie.internal.compat.Partitionings;
 import dev.sortie.internal.compat.ShuffleManagers;
@@ -7,7 +10,6 @@ import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.RowLayout;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -43,13 +45,14 @@ public final class Planner extends ColumnarRule {
   }
 
   private Rule<SparkPlan> beforeStages() {
-    return rule("SortieExchanges", plan -> replaceExchanges(plan, false));
+    return rule("SortieExchanges", this::replaceExchanges);
   }
 
   @Override
   public Rule<SparkPlan> preColumnarTransitions() {
     return rule(
-        "SortieOperators", plan -> fuseGroupLimits(replaceSorts(replaceExchanges(plan, false))));
+        "SortieOperators",
+        plan -> fuseGroupLimits(replaceSorts(replaceWindows(replaceExchanges(plan)))));
   }
 
   @Override
@@ -81,6 +84,17 @@ public final class Planner extends ColumnarRule {
         || (plan instanceof ShuffleExchangeExec
             && plan.outputPartitioning() instanceof RangePartitioning)
         || Scala.list(plan.children()).stream().anyMatch(Planner::sorts);
+  }
+
+  private SparkPlan replaceExchanges(SparkPlan plan) {
+    SparkPlan replaced = replaceExchanges(plan, false);
+    return Support.EXCHANGE.refusal().isPresent()
+        ? replaced
+        : RankingRules.splitExchanges(replaced);
+  }
+
+  private static SparkPlan replaceWindows(SparkPlan plan) {
+    return Support.EXCHANGE.refusal().isPresent() ? plan : RankingRules.replaceWindows(plan);
   }
 
   private SparkPlan replaceExchanges(SparkPlan plan, boolean feedsSort) {
@@ -160,18 +174,5 @@ public final class Planner extends ColumnarRule {
                         && Inputs.givesOnlyColumns(toRows.child())
                     ? toRows.child()
                     : child));
-  }
-
-  private static SparkPlan mapChildren(SparkPlan plan, UnaryOperator<SparkPlan> rewrite) {
-    List<SparkPlan> children = Scala.list(plan.children());
-    return children.isEmpty()
-        ? plan
-        : plan.withNewChildren(Scala.seq(children.stream().map(rewrite).toList()));
-  }
-
-  /** The tags hold the link to the logical plan, which adaptive execution replans by. */
-  private static SparkPlan inPlaceOf(SparkPlan stock, SparkPlan ours) {
-    ours.copyTagsFrom(stock);
-    return ours;
   }
 }

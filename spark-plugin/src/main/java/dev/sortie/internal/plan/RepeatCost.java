@@ -66,7 +66,7 @@ final class RepeatCost {
   }
 
   /** A catalog's function can be a static call, as many of Spark's own are. */
-  private static boolean mayCallUsersCode(Expression expression) {
+  static boolean mayCallUsersCode(Expression expression) {
     return isAnyOf(CALLS, expression)
         || (expression instanceof StaticInvoke call
             && !call.staticObject().getName().startsWith("org.apache.spark."));

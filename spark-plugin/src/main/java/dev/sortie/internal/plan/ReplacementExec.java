@@ -34,7 +34,7 @@ public interface ReplacementExec extends UnaryExecNode, scala.Product {
 
   @Override
   default boolean canEqual(Object other) {
-    return getClass().isInstance(other);
+    return other != null && getClass() == other.getClass();
   }
 
   /** Shows a metric that the driver has set, and no task. */

@@ -35,7 +35,7 @@ import scala.concurrent.Future;
 /**
  * Shuffles rows as blocks of columns. It does not sort, so it can be coalesced, split or reused.
  */
-public final class SortieExchangeExec extends AdaptiveExchange implements ReplacementExec {
+public class SortieExchangeExec extends AdaptiveExchange implements ReplacementExec {
   private static final long serialVersionUID = 1L;
 
   private final ShuffleExchangeExec stock;
@@ -44,7 +44,7 @@ public final class SortieExchangeExec extends AdaptiveExchange implements Replac
   private final Lazy<BlockShuffle> shuffle = new Lazy<>();
   private final Lazy<Future<MapOutputStatistics>> mapStage = new Lazy<>();
 
-  private SortieExchangeExec(ShuffleExchangeExec stock) {
+  SortieExchangeExec(ShuffleExchangeExec stock) {
     this.stock = stock;
   }
 
@@ -61,12 +61,27 @@ public final class SortieExchangeExec extends AdaptiveExchange implements Replac
                 : Inputs.of(child()));
   }
 
-  private BlockShuffle shuffle() {
+  SortieExchangeExec standInFor(ShuffleExchangeExec other) {
+    return new SortieExchangeExec(other);
+  }
+
+  Optional<RangePartitioning> ranges() {
+    return outputPartitioning() instanceof RangePartitioning range
+        ? Optional.of(range)
+        : Optional.empty();
+  }
+
+  boolean mayRepeatCostlyInput() {
+    return !Setting.EVALUATE_ONCE.in(conf()).orElse(true);
+  }
+
+  Routing finish(Routing.ByRange routing) {
+    return routing;
+  }
+
+  BlockShuffle shuffle() {
     return shuffle.get(
-        () ->
-            outputPartitioning() instanceof RangePartitioning range
-                ? shuffleByRange(range)
-                : shuffle(input(), hashRouting()));
+        () -> ranges().map(this::shuffleByRange).orElseGet(() -> shuffle(input(), hashRouting())));
   }
 
   private BlockShuffle shuffle(OperatorInput rows, Routing routing) {
@@ -94,7 +109,7 @@ public final class SortieExchangeExec extends AdaptiveExchange implements Replac
     List<Attribute> columns = Scala.list(output());
     RangeSampler sampler = new RangeSampler(Scala.list(range.ordering()));
     if (range.numPartitions() == 1 || input().partitions() == 0) {
-      return shuffle(input(), sampler.routing(columns, List.of()));
+      return shuffle(input(), finish(sampler.routing(columns, List.of())));
     }
     Optional<SparkPlan> keys = KeyScan.pruned(child(), range.references());
     boolean keepsInput = keepsInput(keys);
@@ -113,7 +128,7 @@ public final class SortieExchangeExec extends AdaptiveExchange implements Replac
             Scala.list(scan.orElse(child()).output()),
             range.numPartitions(),
             conf().rangeExchangeSampleSizePerPartition());
-    return shuffle(rows, sampler.routing(columns, bounds));
+    return shuffle(rows, finish(sampler.routing(columns, bounds)));
   }
 
   @Override
@@ -126,8 +141,7 @@ public final class SortieExchangeExec extends AdaptiveExchange implements Replac
   }
 
   private boolean keepsInput(Optional<SparkPlan> keyScan) {
-    return Setting.EVALUATE_ONCE.in(conf()).orElse(true)
-        && !RepeatCost.isLow(keyScan.orElse(child()));
+    return !mayRepeatCostlyInput() && !RepeatCost.isLow(keyScan.orElse(child()));
   }
 
   @Override
@@ -210,7 +224,7 @@ public final class SortieExchangeExec extends AdaptiveExchange implements Replac
 
   @Override
   public SparkPlan withNewChildInternal(SparkPlan child) {
-    return new SortieExchangeExec(stock.withNewChildInternal(child));
+    return standInFor(stock.withNewChildInternal(child));
   }
 
   @Override
@@ -224,7 +238,7 @@ public final class SortieExchangeExec extends AdaptiveExchange implements Replac
   }
 
   private SparkPlan withTagsOfThis(SparkPlan stockCopy) {
-    SparkPlan copy = new SortieExchangeExec((ShuffleExchangeExec) stockCopy);
+    SparkPlan copy = standInFor((ShuffleExchangeExec) stockCopy);
     copy.copyTagsFrom(this);
     return copy;
   }

@@ -124,6 +124,10 @@ public final class RowLayout implements Serializable {
     return hidden.stream().map(Expression::dataType).toList();
   }
 
+  public List<SortOrder> allKeys() {
+    return order;
+  }
+
   public List<SortOrder> eagerKeys() {
     return order.subList(0, keys.size());
   }

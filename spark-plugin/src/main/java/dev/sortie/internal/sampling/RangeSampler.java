@@ -49,8 +49,9 @@ public final class RangeSampler implements Serializable {
   }
 
   /** The routing for rows of these columns. */
-  public Routing routing(List<Attribute> columns, List<UnsafeRow> bounds) {
-    return new Routing.ByRange(RowLayout.ofRanges(columns, order, bounds), keyLayout, bounds);
+  public Routing.ByRange routing(List<Attribute> columns, List<UnsafeRow> bounds) {
+    return new Routing.ByRange(
+        RowLayout.ofRanges(columns, order, bounds), keyLayout, bounds, false);
   }
 
   /**

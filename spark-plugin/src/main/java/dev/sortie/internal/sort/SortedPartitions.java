@@ -40,12 +40,17 @@ public final class SortedPartitions implements Serializable {
 
   /** Sorts an exchange's blocks, given the order of its ranges, if it has any. */
   public RDD<InternalRow> ofBlocks(RDD<TaggedBlock> blocks, Optional<RowLayout> ranges) {
+    RowLayout known = ranges.orElse(null);
+    return Scala.mapPartitions(
+        blocks, InternalRow.class, (index, some) -> of(index, some, Optional.ofNullable(known)));
+  }
+
+  /** The same, for the calling task's blocks. */
+  public Iterator<InternalRow> of(
+      int partition, Iterator<TaggedBlock> blocks, Optional<RowLayout> ranges) {
     boolean inRanges = !spec.isTopK() && ranges.filter(spec.layout()::refines).isPresent();
     SortSpec forBlocks = inRanges ? spec.withLayout(spec.layout().withPlainEagerKeys()) : spec;
-    return Scala.mapPartitions(
-        blocks,
-        InternalRow.class,
-        (index, some) -> rows(forBlocks, index, new PartitionInput.Blocks(some, inRanges)));
+    return rows(forBlocks, partition, new PartitionInput.Blocks(blocks, inRanges));
   }
 
   private Iterator<InternalRow> rows(SortSpec sort, int partition, PartitionInput input) {

@@ -41,10 +41,18 @@ public final class OutgoingBlocks {
 
   /** Copies a block from the start of an array, and returns its bytes as a frame. */
   public int add(int partition, byte[] block, int length) {
+    return add(
+        partition, block, length, compressor == null ? null : compressor.compress(block, length));
+  }
+
+  public int addUncompressed(int partition, byte[] block, int length) {
+    return add(partition, block, length, null);
+  }
+
+  private int add(int partition, byte[] block, int length, @Nullable ByteBuffer body) {
     if (!open.canAppend(partition)) {
       closeQueue();
     }
-    ByteBuffer body = compressor == null ? null : compressor.compress(block, length);
     BlockTag tag = new BlockTag(source, partition, sequence++);
     Frame frame =
         body == null

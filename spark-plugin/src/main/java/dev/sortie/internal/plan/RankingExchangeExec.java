@@ -1,0 +1,128 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.internal.exchange.BlockRows;
+import dev.sortie.internal.exchange.BlockShuffle;
+import dev.sortie.internal.exchange.Routing;
+import dev.sortie.internal.interop.Scala;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.package$;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
+import org.apache.spark.sql.execution.CoalescedPartitionSpec;
+import org.apache.spark.sql.execution.ShufflePartitionSpec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.Option;
+
+/**
+ * An exchange to one partition, which it stores as ranges. So Spark plans as it would for its own,
+ * while a {@link SortieRankExec} can read the ranges apart.
+ */
+final class RankingExchangeExec extends SortieExchangeExec {
+  private static final long serialVersionUID = 1L;
+
+  private final List<SortOrder> order;
+
+  RankingExchangeExec(ShuffleExchangeExec stock, List<SortOrder> order) {
+    super(stock);
+    this.order = order;
+  }
+
+  @Override
+  SortieExchangeExec standInFor(ShuffleExchangeExec other) {
+    return new RankingExchangeExec(other, order);
+  }
+
+  @Override
+  Optional<RangePartitioning> ranges() {
+    return Optional.of(new RangePartitioning(Scala.seq(order), conf().numShufflePartitions()));
+  }
+
+  /** Spark's exchange takes no sample, and so computes it once. */
+  @Override
+  boolean mayRepeatCostlyInput() {
+    return false;
+  }
+
+  @Override
+  Routing finish(Routing.ByRange routing) {
+    return routing.withCensus();
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    return shuffle().read(new ShufflePartitionSpec[] {reducer(0, numPartitions())});
+  }
+
+  /** Given each range's bytes, it joins small neighbours, as adaptive execution would. */
+  BlockRows readRanges(Optional<long[]> bytes) {
+    BlockShuffle shuffle = shuffle();
+    return bytes
+        .filter(known -> conf().coalesceShufflePartitionsEnabled())
+        .map(known -> shuffle.read(coalesce(known)))
+        .orElseGet(shuffle::read);
+  }
+
+  private ShufflePartitionSpec[] coalesce(long[] bytes) {
+    long target = (Long) conf().getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES());
+    if ((Boolean) conf().getConf(SQLConf.COALESCE_PARTITIONS_PARALLELISM_FIRST())) {
+      target = Math.min(target, Arrays.stream(bytes).sum() / sparkContext().defaultParallelism());
+    }
+    target =
+        Math.max(target, (Long) conf().getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE()));
+    List<ShufflePartitionSpec> reducers = new ArrayList<>();
+    long held = 0;
+    for (int start = 0, end = 1; end <= bytes.length; end++) {
+      held += bytes[end - 1];
+      if (held >= target || end == bytes.length) {
+        reducers.add(reducer(start, end));
+        start = end;
+        held = 0;
+      }
+    }
+    return reducers.toArray(ShufflePartitionSpec[]::new);
+  }
+
+  private static ShufflePartitionSpec reducer(int start, int end) {
+    return new CoalescedPartitionSpec(start, end, Option.empty());
+  }
+
+  /** Only an exchange by the same order may stand for it, since ties keep no other. */
+  @Override
+  public SparkPlan doCanonicalize() {
+    var columns = package$.MODULE$.AttributeSeq(output());
+    return new RankingExchangeExec(
+        (ShuffleExchangeExec) super.doCanonicalize(),
+        order.stream().map(key -> QueryPlan.normalizeExpressions(key, columns)).toList());
+  }
+
+  @Override
+  public String nodeName() {
+    return "SortieExchange";
+  }
+
+  @Override
+  public String simpleString(int maxFields) {
+    return order.stream()
+        .map(SortOrder::toString)
+        .collect(Collectors.joining(", ", super.simpleString(maxFields) + ", in ranges of ", ""));
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return super.equals(other) && order.equals(((RankingExchangeExec) other).order);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * super.hashCode() + order.hashCode();
+  }
+}

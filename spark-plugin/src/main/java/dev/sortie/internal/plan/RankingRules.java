@@ -1,0 +1,190 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.ranking.RankFunction;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.execution.CollectLimitExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.WriteFilesExec;
+import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec;
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.window.WindowExec;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * Plans a ranking with no {@code PARTITION BY} in parallel. Its <em>branch</em> is the window and
+ * the operators above it that give the same rows however those are cut into partitions.
+ */
+final class RankingRules {
+  /** What reads a branch. */
+  private enum Reader {
+    WRITE,
+    /** The caller, a broadcast or a limit, which may not need one partition, or not all of it. */
+    RESULT,
+    OPERATOR
+  }
+
+  private RankingRules() {}
+
+  /** Cuts the exchange into ranges wherever that may pay. The plan means the same afterwards. */
+  static SparkPlan splitExchanges(SparkPlan plan) {
+    return rewriteBranches(
+        plan,
+        Reader.RESULT,
+        (branch, reader) -> {
+          WindowExec window = rankingUnder(branch).orElseThrow();
+          SparkPlan input = window.child().children().head();
+          if (reader == Reader.OPERATOR
+              || !(input instanceof SortieExchangeExec exchange)
+              || refusal(window).isPresent()) {
+            return branch;
+          }
+          var stock = (ShuffleExchangeExec) exchange.stock();
+          return replace(
+              branch, input, new RankingExchangeExec(stock, Scala.list(window.orderSpec())));
+        });
+  }
+
+  /** Ranks the ranges of each exchange that was cut. */
+  static SparkPlan replaceWindows(SparkPlan plan) {
+    return rewriteBranches(
+        plan,
+        Reader.RESULT,
+        (branch, reader) -> {
+          WindowExec window = rankingUnder(branch).orElseThrow();
+          return parallel(window)
+              .map(ours -> replace(branch, window, ours))
+              .map(ranked -> reader == Reader.WRITE ? ranked : new SortieRankOutputExec(ranked))
+              .orElse(branch);
+        });
+  }
+
+  /** What takes the place of a node, if it is a ranking over an exchange that was cut. */
+  static Optional<SparkPlan> parallel(SparkPlan node) {
+    return node instanceof WindowExec window
+            && isRanking(window)
+            && Inputs.unwrapped(window.child().children().head()) instanceof RankingExchangeExec
+        ? Optional.of(
+            new SortieRankExec(window.withNewChildInternal(window.child().children().head())))
+        : Optional.empty();
+  }
+
+  /** Whether it has only ranking functions, and no {@code PARTITION BY}. */
+  static boolean ranksAllRows(WindowExec window) {
+    return window.partitionSpec().isEmpty()
+        && Scala.list(window.windowExpression()).stream()
+            .allMatch(column -> RankFunction.of(column).isPresent());
+  }
+
+  private static boolean isRanking(WindowExec window) {
+    return ranksAllRows(window)
+        && window.child() instanceof SortExec sort
+        && sort.sortOrder().equals(window.orderSpec());
+  }
+
+  /** Says why a ranking must stay in one task, whatever reads it. */
+  static Optional<String> refusal(WindowExec window) {
+    SQLConf conf = window.conf();
+    List<Expression> keys = Scala.list(window.orderSpec()).stream().map(SortOrder::child).toList();
+    if (!Setting.PARALLEL_RANKING.in(conf).orElse(true)) {
+      return Optional.of(Setting.PARALLEL_RANKING.key() + " is false");
+    }
+    // Spark computes a window's keys in a projection, so no other kind is expected.
+    if (keys.stream().noneMatch(Attribute.class::isInstance)
+        || !keys.stream().allMatch(key -> key instanceof Attribute || key instanceof Literal)) {
+      return Optional.of("its keys are not columns");
+    }
+    if (conf.numShufflePartitions() == 1 || isSmall(window)) {
+      return Optional.of("its input makes only one range");
+    }
+    return Repeatability.holdsFor(window.child())
+        ? Optional.empty()
+        : Optional.of("a retry of its input could give other rows");
+  }
+
+  /** Adaptive execution would coalesce its ranges into one, and the sample would be wasted. */
+  private static boolean isSmall(WindowExec window) {
+    SQLConf conf = window.conf();
+    long least = (Long) conf.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE());
+    return conf.adaptiveExecutionEnabled()
+        && conf.coalesceShufflePartitionsEnabled()
+        && window
+            .logicalLink()
+            .exists(plan -> plan.stats().sizeInBytes().doubleValue() < (double) least);
+  }
+
+  private static SparkPlan rewriteBranches(
+      SparkPlan plan, Reader reader, BiFunction<SparkPlan, Reader, SparkPlan> rewrite) {
+    Optional<WindowExec> ranking = rankingUnder(plan);
+    if (ranking.isPresent()) {
+      SparkPlan sort = ranking.get().child();
+      SparkPlan rewritten = rewriteBranches(sort, Reader.OPERATOR, rewrite);
+      return rewrite.apply(replace(plan, sort, rewritten), reader);
+    }
+    if (plan instanceof WriteFilesExec write && sortsOnlyIntoFolders(write)) {
+      return Rewrites.mapChildren(
+          plan,
+          sort -> Rewrites.mapChildren(sort, rows -> rewriteBranches(rows, Reader.WRITE, rewrite)));
+    }
+    return Rewrites.mapChildren(plan, child -> rewriteBranches(child, asReader(plan), rewrite));
+  }
+
+  private static Reader asReader(SparkPlan plan) {
+    if (plan instanceof WriteFilesExec || plan instanceof V2TableWriteExec) {
+      return Reader.WRITE;
+    }
+    return plan instanceof CollectLimitExec || plan instanceof BroadcastExchangeExec
+        ? Reader.RESULT
+        : Reader.OPERATOR;
+  }
+
+  private static boolean sortsOnlyIntoFolders(WriteFilesExec write) {
+    return write.child() instanceof SortExec sort
+        && Scala.list(sort.sortOrder()).stream()
+            .allMatch(key -> write.partitionColumns().exists(key.child()::semanticEquals));
+  }
+
+  /** Empty unless the plan is a branch. */
+  private static Optional<WindowExec> rankingUnder(SparkPlan plan) {
+    if (plan instanceof WindowExec window) {
+      return Optional.of(window).filter(RankingRules::isRanking);
+    }
+    if (plan instanceof SortExec sort) {
+      return rankingUnder(sort.child()).filter(window -> isOrderOfRanks(sort, window));
+    }
+    return (plan instanceof ProjectExec || plan instanceof FilterExec)
+            && Scala.list(plan.expressions()).stream().allMatch(Expression::deterministic)
+        ? rankingUnder(plan.children().head())
+        : Optional.empty();
+  }
+
+  /** No rank ever falls, so such a sort moves no row. */
+  private static boolean isOrderOfRanks(SortExec sort, WindowExec window) {
+    return Scala.list(sort.sortOrder()).stream()
+        .allMatch(
+            key ->
+                key.direction() instanceof Ascending$
+                    && window
+                        .windowExpression()
+                        .exists(rank -> key.child().semanticEquals(rank.toAttribute())));
+  }
+
+  /** Within a line of nodes that each have one child. */
+  private static SparkPlan replace(SparkPlan plan, SparkPlan old, SparkPlan ours) {
+    return plan == old
+        ? Rewrites.inPlaceOf(old, ours)
+        : Rewrites.mapChildren(plan, child -> replace(child, old, ours));
+  }
+}

@@ -1,0 +1,87 @@
+package dev.sortie.internal.plan;
+
+import dev.sortie.internal.ranking.Concatenation;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.execution.CoalesceExec;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import scala.Tuple2;
+import scala.collection.Iterator;
+import scala.collection.immutable.Map;
+import scala.collection.immutable.Map$;
+import scala.collection.immutable.Seq;
+
+/**
+ * Gives ranked rows as one partition, unless they are collected, broadcast or written. A plan does
+ * not show which it will be: a cache, a checkpoint and an RDD run the same one.
+ */
+final class SortieRankOutputExec extends SortieOperator {
+  private static final long serialVersionUID = 1L;
+
+  private final CoalesceExec stock;
+
+  SortieRankOutputExec(SparkPlan ranked) {
+    stock = new CoalesceExec(1, ranked);
+  }
+
+  @Override
+  public SparkPlan stock() {
+    return stock;
+  }
+
+  @Override
+  SortieOperator standInFor(SparkPlan other) {
+    return new SortieRankOutputExec(((CoalesceExec) other).child());
+  }
+
+  @Override
+  Map<String, SQLMetric> stockMetrics() {
+    return Map$.MODULE$.empty();
+  }
+
+  @Override
+  public Map<String, SQLMetric> metrics() {
+    return stockMetrics();
+  }
+
+  @Override
+  public Seq<SortOrder> outputOrdering() {
+    return child().outputOrdering();
+  }
+
+  @Override
+  public String simpleString(int maxFields) {
+    return nodeName();
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    return feedsAdaptiveWrite() ? child().execute() : new Concatenation(child().execute());
+  }
+
+  /** Adaptive execution hides a V2 write from the rules that plan its input. */
+  private boolean feedsAdaptiveWrite() {
+    String id = sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
+    QueryExecution running = id == null ? null : SQLExecution.getQueryExecution(Long.parseLong(id));
+    return running != null
+        && running.executedPlan() instanceof V2TableWriteExec write
+        && write.query() instanceof AdaptiveSparkPlanExec adaptive
+        && Inputs.unwrapped(adaptive.executedPlan()) == this;
+  }
+
+  @Override
+  public InternalRow[] executeCollect() {
+    return child().executeCollect();
+  }
+
+  @Override
+  public Tuple2<Object, Iterator<InternalRow>> executeCollectIterator() {
+    return child().executeCollectIterator();
+  }
+}
