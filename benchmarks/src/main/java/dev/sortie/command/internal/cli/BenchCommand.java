@@ -11,7 +11,6 @@ import dev.sortie.command.internal.report.ResultTable;
 import dev.sortie.command.internal.report.SideResult;
 import dev.sortie.command.internal.spark.Library;
 import dev.sortie.command.internal.verify.Side;
-import dev.sortie.command.internal.workload.IcebergJob;
 import dev.sortie.command.internal.workload.Job;
 import dev.sortie.command.internal.workload.Jobs;
 import dev.sortie.command.internal.workload.TpchJob;
@@ -171,9 +170,7 @@ final class BenchCommand implements Callable<Integer> {
     checkOptions();
     SparkConf conf = sparkOptions.conf("sortie bench");
     checkSides(conf);
-    if (workloads.contains(Workload.ICEBERG)) {
-      IcebergJob.install(conf);
-    }
+    tableFormats().forEach(format -> format.install(conf));
     try (SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
         Jobs jobs = new Jobs(spark, inputs(spark));
         Contestants contestants = new Contestants(spark, conf, jobs, freshJvms)) {
@@ -205,6 +202,10 @@ final class BenchCommand implements Callable<Integer> {
       }
     }
     return 0;
+  }
+
+  private List<Library> tableFormats() {
+    return workloads.stream().flatMap(each -> each.tableFormat().stream()).distinct().toList();
   }
 
   private void measure(Race race, Workload workload, Report report) throws IOException {
@@ -268,9 +269,14 @@ final class BenchCommand implements Callable<Integer> {
             sparkOptions.flags());
     Map<Library, Boolean> used =
         Map.of(
-            Library.ICEBERG, workloads.contains(Workload.ICEBERG),
-            Library.COMET, running.contains(Side.COMET),
-            Library.DUCKDB, running.contains(Side.DUCKDB));
+            Library.ICEBERG,
+            tableFormats().contains(Library.ICEBERG),
+            Library.DELTA,
+            tableFormats().contains(Library.DELTA),
+            Library.COMET,
+            running.contains(Side.COMET),
+            Library.DUCKDB,
+            running.contains(Side.DUCKDB));
     return new Report.Procedure(
         command,
         inputs.rows(),
@@ -324,8 +330,8 @@ final class BenchCommand implements Callable<Integer> {
         throw new Failure("none of these sides can run " + workload);
       }
     }
-    if (freshJvms && (named.contains(Side.DUCKDB) || workloads.contains(Workload.ICEBERG))) {
-      throw new Failure("--fresh-jvm cannot go with duckdb or iceberg");
+    if (freshJvms && (named.contains(Side.DUCKDB) || !tableFormats().isEmpty())) {
+      throw new Failure("--fresh-jvm cannot go with duckdb, Iceberg or Delta");
     }
     boolean isLocal = Environment.isLocal(conf.get("spark.master"));
     if (!isLocal && freshJvms) {

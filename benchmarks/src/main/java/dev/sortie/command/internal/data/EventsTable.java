@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Map;
 import org.apache.commons.io.IOUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -17,7 +16,8 @@ final class EventsTable {
   static Dataset<Row> generate(SparkSession spark, long rows, int files) {
     try {
       String sql = IOUtils.toString(EventsTable.class.getResource("events.sql"), UTF_8);
-      return spark.sql(sql, Map.<String, Object>of("rows", rows, "files", files));
+      // Delta's parser drops a query's parameters.
+      return spark.sql(sql.replace(":rows", rows + "L").replace(":files", Integer.toString(files)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

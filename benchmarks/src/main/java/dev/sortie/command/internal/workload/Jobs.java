@@ -110,6 +110,16 @@ public final class Jobs implements AutoCloseable {
       case TERASORT -> terasort();
       case TERASORT_SKEWED -> terasort(data.teraRecords(true), null);
       case ICEBERG -> new IcebergJob(data.lineitem(), lineitemKeys, data.output().child("iceberg"));
+      case ICEBERG_ZORDER ->
+          new ZOrderJob(
+              events(),
+              new IcebergTable(
+                  events(), data.output().child("iceberg"), "clustered", ZOrderJob.FILES_PER_CORE));
+      case DELTA_ZORDER ->
+          new ZOrderJob(
+              events(),
+              new DeltaTable(events(), data.output().child("delta"), ZOrderJob.FILES_PER_CORE));
+      case GLOBAL_RANK -> QueryJob.globalRank(data.lineitem());
       case WIDE, SMALL, TPCH -> throw new IllegalArgumentException(workload + " is a family");
     };
   }

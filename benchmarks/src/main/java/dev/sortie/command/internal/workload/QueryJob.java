@@ -63,7 +63,7 @@ public final class QueryJob implements Job {
   }
 
   static QueryJob window(Dataset<Row> lineitem) {
-    Dataset<Row> input = lineitem.select("l_suppkey", "l_shipdate", "l_extendedprice");
+    Dataset<Row> input = windowed(lineitem);
     Supplier<Dataset<Row>> query =
         () ->
             input.selectExpr(
@@ -73,6 +73,18 @@ public final class QueryJob implements Job {
         List.of(List.of(input.columns()), List.of("l_suppkey", "l_shipdate", "n"));
     List<OrderKey> keys = List.of(OrderKey.asc("l_suppkey"), OrderKey.asc("l_shipdate"));
     return new QueryJob(List.of(input), query, keys, false, query.get(), checksummed);
+  }
+
+  static QueryJob globalRank(Dataset<Row> lineitem) {
+    Dataset<Row> input = windowed(lineitem);
+    return overWindows(
+        input,
+        () -> input.selectExpr("*", "rank() OVER (ORDER BY l_extendedprice) r"),
+        "l_extendedprice");
+  }
+
+  private static Dataset<Row> windowed(Dataset<Row> lineitem) {
+    return lineitem.select("l_suppkey", "l_shipdate", "l_extendedprice");
   }
 
   static QueryJob join(Dataset<Row> lineitem) {
@@ -117,7 +129,10 @@ public final class QueryJob implements Job {
         "seq");
   }
 
-  /** For windows whose order has no ties, so that every side must give stock Spark's rows. */
+  /**
+   * For windows whose values do not depend on the order of ties, so that every side must give stock
+   * Spark's rows.
+   */
   private static QueryJob overWindows(
       Dataset<Row> input, Supplier<Dataset<Row>> query, String... orderedBy) {
     Dataset<Row> reference = query.get();

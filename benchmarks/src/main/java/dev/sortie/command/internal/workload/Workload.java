@@ -1,10 +1,12 @@
 package dev.sortie.command.internal.workload;
 
+import dev.sortie.command.internal.spark.Library;
 import dev.sortie.command.internal.spark.OrderKey;
 import dev.sortie.command.internal.verify.Side;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 
@@ -26,7 +28,10 @@ public enum Workload {
   WRITE_EVENTS,
   WRITE_PARTITIONED,
   EVENTS_DEDUP_USERS,
+  ICEBERG_ZORDER,
+  DELTA_ZORDER,
   CSV,
+  GLOBAL_RANK,
   RECORDS,
   TERASORT,
   TERASORT_SKEWED,
@@ -50,18 +55,27 @@ public enum Workload {
   }
 
   public boolean readsLineitem() {
-    return EnumSet.of(LINEITEM, LINEITEM_WITHIN, COMMENT, WINDOW, JOIN, TOPK, CSV, ICEBERG, TPCH)
+    return EnumSet.of(
+            LINEITEM, LINEITEM_WITHIN, COMMENT, WINDOW, JOIN, TOPK, CSV, GLOBAL_RANK, ICEBERG, TPCH)
         .contains(this);
   }
 
   public boolean readsEvents() {
-    return EnumSet.range(EVENTS, EVENTS_DEDUP_USERS).contains(this);
+    return EnumSet.range(EVENTS, DELTA_ZORDER).contains(this);
+  }
+
+  public Optional<Library> tableFormat() {
+    return switch (this) {
+      case ICEBERG, ICEBERG_ZORDER -> Optional.of(Library.ICEBERG);
+      case DELTA_ZORDER -> Optional.of(Library.DELTA);
+      default -> Optional.empty();
+    };
   }
 
   public boolean runsOn(Side side) {
     return switch (side) {
       case FLOOR -> this != TPCH;
-      case COMET -> !EnumSet.of(TERASORT, TERASORT_SKEWED, ICEBERG).contains(this);
+      case COMET -> this != TERASORT && this != TERASORT_SKEWED && tableFormat().isEmpty();
       case DUCKDB -> EnumSet.of(LONGS, LINEITEM, COMMENT, RECORDS, SMALL).contains(this);
       default -> true;
     };

@@ -39,14 +39,15 @@ class BenchCommandTest {
     List<SideResult> results =
         bench(
             "-w=longs,lineitem,longs-within,lineitem-within,comment,window,join,topk,write,records,"
-                + "terasort-skewed,wide,iceberg,tpch",
+                + "terasort-skewed,wide,iceberg,tpch,global-rank,csv,iceberg-zorder,delta-zorder",
+            "--event-rows=200000",
             "--queries=13",
             "-s=floor,cpu");
 
     List<SideResult> sortie =
         results.stream().filter(result -> result.side().equals("cpu")).toList();
-    assertEquals(15, sortie.size());
-    assertEquals(29, results.size(), "all but TPC-H have a floor");
+    assertEquals(19, sortie.size());
+    assertEquals(37, results.size(), "all but TPC-H have a floor");
     for (SideResult result : sortie) {
       assertTrue(OperatorMetrics.total(result.operators(), "cpuRuns") > 0, result.workload());
     }
