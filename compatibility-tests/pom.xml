@@ -19,6 +19,8 @@
     <!-- How many seeded plans each run compares with stock Spark. -->
     <sortie.plans.count>5</sortie.plans.count>
     <skippedTags>slow</skippedTags>
+    <celeborn.version>0.5.4</celeborn.version>
+    <uniffle.version>0.9.2</uniffle.version>
   </properties>
 
   <!-- For the compiler alone. Each run of the tests, below, names its own jar and its own Spark. -->
@@ -32,6 +34,30 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_${scala.binary.version}</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.celeborn</groupId>
+      <artifactId>celeborn-client-spark-3-shaded_2.12</artifactId>
+      <version>${celeborn.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.uniffle</groupId>
+      <artifactId>rss-client-spark3-shaded</artifactId>
+      <version>${uniffle.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+      <version>5.14.2</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>
@@ -173,6 +199,24 @@
             </configuration>
           </execution>
           <execution>
+            <id>remote-shuffle</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>remote-shuffle</groups>
+              <reportNameSuffix>remote-shuffle</reportNameSuffix>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-sql_2.13</artifactId>
+                  <version>4.3.0</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </execution>
+          <execution>
             <id>table-formats</id>
             <phase>integration-test</phase>
             <goals>
@@ -231,6 +275,52 @@
                       <groupId>org.apache.spark</groupId>
                       <artifactId>spark-sql_2.12</artifactId>
                       <version>3.5.10</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+              <!-- These clients are built for Scala 2.12. -->
+              <execution>
+                <id>remote-clients</id>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <groups>remote-shuffle</groups>
+                  <reportNameSuffix>remote-clients</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <sortie.clients>CelebornClientSide,UniffleClientSide</sortie.clients>
+                  </systemPropertyVariables>
+                  <additionalClasspathElements>
+                    <element>${jars}/sortie_2.12.jar</element>
+                  </additionalClasspathElements>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>org.apache.spark</groupId>
+                      <artifactId>spark-sql_2.12</artifactId>
+                      <version>3.5.10</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>org.apache.celeborn</groupId>
+                      <artifactId>celeborn-client-spark-3-shaded_2.12</artifactId>
+                      <version>${celeborn.version}</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>org.apache.uniffle</groupId>
+                      <artifactId>rss-client-spark3-shaded</artifactId>
+                      <version>${uniffle.version}</version>
+                      <exclusions>
+                        <exclusion>
+                          <groupId>*</groupId>
+                          <artifactId>*</artifactId>
+                        </exclusion>
+                      </exclusions>
+                    </dependency>
+                    <dependency>
+                      <groupId>org.mockito</groupId>
+                      <artifactId>mockito-core</artifactId>
+                      <version>5.14.2</version>
                     </dependency>
                   </additionalClasspathDependencies>
                 </configuration>

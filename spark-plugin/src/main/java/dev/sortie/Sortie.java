@@ -2,10 +2,12 @@ package dev.sortie;
 
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.executor.ExecutorState;
-import dev.sortie.internal.plan.Explanation;
+import dev.sortie.internal.explain.Explanation;
 import dev.sortie.internal.rdd.PairSorts;
+import java.util.function.Supplier;
 import org.apache.spark.Partitioner;
 import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 
 /**
@@ -40,14 +42,24 @@ public final class Sortie {
   }
 
   /**
-   * Gives a line for each sort, top-k and range exchange in a query's plan, saying whether Sortie
-   * takes it, and if not, why. It plans the query and does not run it.
+   * Gives a line for each sort, top-k, ranking and range exchange in a query's plan, saying whether
+   * Sortie takes it, and if not, why. It plans the query and does not run it. For a statement that
+   * writes, pass the result of {@code spark.sql("EXPLAIN INSERT ...")}.
    */
   public static String explain(Dataset<?> query) {
+    return explain(() -> Explanation.of(query));
+  }
+
+  /** The same for a write, such as {@code df.write().partitionBy("day")}. Nothing is written. */
+  public static String explain(DataFrameWriter<?> write) {
+    return explain(() -> Explanation.of(write));
+  }
+
+  private static String explain(Supplier<String> lines) {
     return Support.SORT
         .refusal()
         .map(why -> "Every sort is left to Spark, because " + why)
-        .orElseGet(() -> Explanation.of(query));
+        .orElseGet(lines);
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.sortie;
 
 import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.config.SqlConfEntries;
 import dev.sortie.internal.plan.Planner;
 import org.apache.spark.sql.SparkSessionExtensions;
 import scala.runtime.AbstractFunction1;
@@ -18,6 +19,9 @@ public final class SortieExtensions extends AbstractFunction1<SparkSessionExtens
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     if (Support.SORT.refusal().isEmpty()) {
       Planner.addTo(extensions);
+    }
+    if (Support.DISPLAY.refusal().isEmpty()) {
+      SqlConfEntries.register();
     }
     return BoxedUnit.UNIT;
   }

@@ -1,10 +1,14 @@
 package dev.sortie.compatibility;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.Sortie;
+import dev.sortie.internal.config.Setting;
 import java.io.IOException;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -52,6 +56,79 @@ class ExplainTest {
             "left to Spark, because it was planned while spark.sortie.enabled was false"),
         Sortie.explain(query));
     assertEquals("No sorts.", Sortie.explain(spark.range(3)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "FORMATTED"})
+  void sparksOwnExplainShowsSortieBeforeAnAdaptiveQueryRuns(String mode) {
+    String plan = spark.sql("EXPLAIN " + mode + " " + QUERY).first().getString(0);
+    assertTrue(plan.contains("isFinalPlan=false"), plan);
+    assertEquals(
+        List.of("SortieSort", "SortieTopK"),
+        Pattern.compile("\\b(SortieSort|SortieTopK|Sort|TakeOrderedAndProject)\\b")
+            .matcher(plan)
+            .results()
+            .map(MatchResult::group)
+            .distinct()
+            .sorted()
+            .toList());
+  }
+
+  @Test
+  void aSortThatIsLeftAfterAllRunsUnderSparksName() {
+    Dataset<Row> query = spark.sql("SELECT id FROM range(9) ORDER BY id DESC");
+    assertEquals(List.of(Operators.SORT, Operators.EXCHANGE), Operators.of(query));
+    spark.conf().set("spark.sortie.enabled", false);
+    assertEquals(9, query.collectAsList().size());
+    assertEquals(List.of("Sort", Operators.EXCHANGE), Operators.of(query));
+  }
+
+  @Test
+  void namesTheSortsThatNoPlanShows() {
+    assertEquals(
+        """
+        Sort before repartition(3): left to Spark, because it is part of Spark's round-robin exchange
+        sort_array(array(id, 1)): left to Spark, because it sorts within a value\
+        """,
+        Sortie.explain(spark.range(9).selectExpr("sort_array(array(id, 1L))").repartition(3)));
+  }
+
+  @Test
+  void listsASubqueryOnce() {
+    String top = "(SELECT id FROM range(5) ORDER BY -id LIMIT 1)";
+    Dataset<Row> query = spark.sql("SELECT id + %1$s FROM range(9) WHERE id > %1$s".formatted(top));
+    assertEquals("Top 1 by -id ASC NULLS FIRST: taken by Sortie", Sortie.explain(query));
+    assertEquals(4, query.collectAsList().size());
+    assertEquals("Top 1 by -id ASC NULLS FIRST: taken by Sortie", Sortie.explain(query));
+  }
+
+  @Test
+  void explainsAWriteWithoutRunningIt() {
+    String rows = "SELECT id, id % 2 p FROM range(9)";
+    String create = "CREATE TABLE unwritten USING parquet PARTITIONED BY (p) AS " + rows;
+    String taken = "Sort by p, if the write needs one: taken by Sortie";
+    assertEquals(taken, Sortie.explain(spark.sql(rows).write().partitionBy("p")));
+    assertEquals(taken, Sortie.explain(spark.sql("EXPLAIN " + create)));
+    assertTrue(
+        Sortie.explain(spark.sql(rows).write().format("Delta").partitionBy("p")).contains("left"));
+    spark.sql(create + " WHERE id < 0");
+    assertEquals(
+        "Sort by p ASC NULLS FIRST: taken by Sortie",
+        Sortie.explain(spark.sql("EXPLAIN INSERT INTO unwritten " + rows)));
+    assertEquals(0, spark.table("unwritten").count());
+  }
+
+  @Test
+  void sparkKnowsEachSettingAndItsDefault() {
+    assertEquals("true", spark.conf().get("spark.sortie.enabled"));
+    assertEquals(
+        Setting.ALL.stream().map(Setting::key).sorted().toList(),
+        spark.sql("SET -v").collectAsList().stream()
+            .map(row -> row.getString(0))
+            .filter(key -> key.startsWith(Setting.PREFIX))
+            .toList());
+    Setting.ALL.forEach(each -> spark.conf().set(each.key(), spark.conf().get(each.key())));
+    assertEquals(4, spark.sql(QUERY).collectAsList().size());
   }
 
   @Test

@@ -110,6 +110,18 @@ class EvaluateOnceTest extends OnEachBackend {
     cached.unpersist();
   }
 
+  @Test
+  void rangesAreEvenWhenOnlySampledRowsHaveTheirKeysComputed() {
+    set("spark.sql.adaptive.coalescePartitions.enabled", false);
+    Dataset<Row> parquet = stored("parquet");
+    for (String key : List.of("md5(s)", "rand(1)", "monotonically_increasing_id()")) {
+      Dataset<Row> sorted = parquet.selectExpr("*", key + " c").orderBy("c");
+      List<Integer> sizes = sorted.toJavaRDD().glom().map(List::size).collect();
+      assertEquals(4, sizes.size());
+      sizes.forEach(size -> assertEquals(ROWS / 4.0, size, ROWS / 16.0, key + sizes));
+    }
+  }
+
   /** The large partition needs a second, larger sample, which the kept rows give too. */
   @Test
   void rangesAreEvenOverSortedPartitionsOfUnequalSize() {

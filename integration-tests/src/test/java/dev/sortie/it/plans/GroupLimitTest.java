@@ -142,6 +142,16 @@ class GroupLimitTest extends OnEachBackend {
   }
 
   @Test
+  void theWindowTakesItsRanksFromTheLimit() {
+    String rows = "(SELECT id, id % 3 g, id % 11 v FROM range(0, 200, 1, 2))";
+    String sql = top(30, "rank", "PARTITION BY g ORDER BY v", rows);
+    oracle.assertSame(sql, "SortieGroupRank");
+    oracle.assertSame("SELECT r + id FROM (" + sql + ")", "SortieGroupRank");
+    oracle.assertSame(
+        sql.replace("*, rank", "*, row_number() OVER (PARTITION BY g ORDER BY v), rank"), "Window");
+  }
+
+  @Test
   void aLargeLimitIsSortedFromTheStart() {
     set("spark.sql.optimizer.windowGroupLimitThreshold", 10_000);
     assertEquals(

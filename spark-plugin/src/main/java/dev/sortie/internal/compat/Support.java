@@ -24,7 +24,9 @@ public enum Support {
       "plan.SortieTopKExec",
       "plan.RankingRules",
       "exchange.StockShuffleBlocks"),
-  RDD("rdd.ShuffledPairSort");
+  RDD("rdd.ShuffledPairSort"),
+  /** What Spark's own tools show of Sortie. */
+  DISPLAY("plan.Announcements", "config.SqlConfEntries");
 
   @SuppressWarnings("ImmutableEnumChecker") // Stream.toList() is immutable.
   private final List<String> classes;
@@ -46,7 +48,9 @@ public enum Support {
       Support part = SORT;
       try {
         Linkage linkage = new Linkage();
-        linkage.require(SORT.classes, EXCHANGE.classes);
+        linkage.require(
+            SORT.classes,
+            Stream.of(EXCHANGE, DISPLAY).flatMap(later -> later.classes.stream()).toList());
         Collations.require();
         MemoryOverhead.require();
         Optional<String> noMemory = whyArrowCannotAllocate();
@@ -54,10 +58,12 @@ public enum Support {
           return refuseFrom(SORT, noMemory.get());
         }
         part = EXCHANGE;
-        linkage.require(EXCHANGE.classes, List.of());
+        linkage.require(EXCHANGE.classes, DISPLAY.classes);
         Shuffles.require();
         part = RDD;
         linkage.require(RDD.classes, List.of());
+        part = DISPLAY;
+        linkage.require(DISPLAY.classes, List.of());
         return Map.of();
       } catch (IOException | ReflectiveOperationException | LinkageError | RuntimeException e) {
         return refuseFrom(part, misfit(e));
@@ -91,6 +97,7 @@ public enum Support {
         case SORT -> "Sortie leaves every query to Spark";
         case EXCHANGE -> "Sortie takes sorts, but leaves exchanges, top-ks and RDDs to Spark";
         case RDD -> "Sortie leaves RDDs to Spark";
+        case DISPLAY -> "Sortie's sorts show as Spark's until they run";
       };
     }
 

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import org.apache.spark.SparkConf;
 import org.apache.spark.network.util.JavaUtils;
@@ -23,7 +22,12 @@ import org.jspecify.annotations.Nullable;
  * @param accepts says in words what {@code parser} takes
  * @param parser gets trimmed lower-case text, and throws {@link IllegalArgumentException} if bad
  */
-public record Setting<T>(String key, String accepts, Function<String, T> parser) {
+public record Setting<T>(
+    String key,
+    String byDefault,
+    String meaning,
+    String accepts,
+    Function<String, Optional<T>> parser) {
   public static final String PREFIX = "spark.sortie.";
 
   /** What happens when a sort has to be left to Spark. */
@@ -40,20 +44,42 @@ public record Setting<T>(String key, String accepts, Function<String, T> parser)
   private static final Log LOG = new Log();
   private static final long MIN_DEVICE_BYTES = 16 << 20;
 
+  /** Stands for a number that Sortie works out, as if none were set. */
+  private static final String AUTO = "auto";
+
   public static final Setting<Boolean> ENABLED =
-      choice("enabled", Switch.class, value -> value == Switch.TRUE);
+      toggle("enabled", Switch.TRUE, "Whether new queries are planned with Sortie's operators.");
   public static final Setting<BackendChoice> BACKEND =
-      choice("backend", BackendChoice.class, value -> value);
+      choice("backend", BackendChoice.AUTO, "Where Sortie sorts.", value -> value);
   public static final Setting<Fallback> ON_FALLBACK =
-      choice("onFallback", Fallback.class, value -> value);
+      choice(
+          "onFallback", Fallback.LOG, "What happens when a sort is left to Spark.", value -> value);
   public static final Setting<Boolean> EVALUATE_ONCE =
-      choice("evaluateOnce", Switch.class, value -> value == Switch.TRUE);
+      toggle("evaluateOnce", Switch.TRUE, "Whether an orderBy keeps a costly input to sample it.");
   public static final Setting<Boolean> PARALLEL_RANKING =
-      choice("parallelRanking", Switch.class, value -> value == Switch.TRUE);
+      toggle("parallelRanking", Switch.TRUE, "Whether a ranking of all rows runs in many tasks.");
+  public static final Setting<Boolean> REMOTE_SHUFFLE =
+      toggle(
+          "remoteShuffle",
+          Switch.FALSE,
+          "Whether Sortie takes exchanges under another shuffle manager.");
   public static final Setting<Long> MAX_RUN_ROWS =
-      number("maxRunRows", "a whole number from 1 up", Long::valueOf, rows -> rows > 0);
-  public static final Setting<Long> HOST_MEMORY = size("memory.host", Engine.MIN_TASK_BYTES);
-  public static final Setting<Long> DEVICE_MEMORY = size("memory.device", MIN_DEVICE_BYTES);
+      number(
+          "maxRunRows",
+          "The most rows that are sorted at once.",
+          "a whole number from 1 up",
+          Long::valueOf,
+          1);
+  public static final Setting<Long> HOST_MEMORY =
+      size(
+          "memory.host",
+          "An executor's native budget, read when it starts.",
+          Engine.MIN_TASK_BYTES);
+  public static final Setting<Long> DEVICE_MEMORY =
+      size(
+          "memory.device",
+          "An executor's budget on each GPU, read when it starts.",
+          MIN_DEVICE_BYTES);
 
   public static final List<Setting<?>> ALL =
       List.of(
@@ -62,38 +88,50 @@ public record Setting<T>(String key, String accepts, Function<String, T> parser)
           ON_FALLBACK,
           EVALUATE_ONCE,
           PARALLEL_RANKING,
+          REMOTE_SHUFFLE,
           MAX_RUN_ROWS,
           HOST_MEMORY,
           DEVICE_MEMORY);
 
+  private static Setting<Boolean> toggle(String name, Switch byDefault, String meaning) {
+    return choice(name, byDefault, meaning, value -> value == Switch.TRUE);
+  }
+
   private static <E extends Enum<E>, T> Setting<T> choice(
-      String name, Class<E> choices, Function<E, T> meaning) {
+      String name, E byDefault, String meaning, Function<E, T> toValue) {
+    Class<E> choices = byDefault.getDeclaringClass();
     String accepts =
         Arrays.stream(choices.getEnumConstants())
             .map(choice -> choice.name().toLowerCase(Locale.ROOT))
             .collect(Collectors.joining(", ", "one of ", ""));
     return new Setting<>(
         PREFIX + name,
+        byDefault.name().toLowerCase(Locale.ROOT),
+        meaning,
         accepts,
-        text -> meaning.apply(Enum.valueOf(choices, text.toUpperCase(Locale.ROOT))));
+        text -> Optional.of(toValue.apply(Enum.valueOf(choices, text.toUpperCase(Locale.ROOT)))));
   }
 
-  private static Setting<Long> size(String name, long least) {
+  private static Setting<Long> size(String name, String meaning, long least) {
     return number(
         name,
+        meaning,
         "a size from " + (least >> 20) + "m up, such as 512m or 2g",
         JavaUtils::byteStringAsBytes,
-        bytes -> bytes >= least);
+        least);
   }
 
   private static Setting<Long> number(
-      String name, String accepts, Function<String, Long> parser, LongPredicate allowed) {
+      String name, String meaning, String accepts, Function<String, Long> parser, long least) {
     return new Setting<>(
         PREFIX + name,
+        AUTO,
+        meaning,
         accepts,
         text -> {
-          long value = parser.apply(text);
-          if (!allowed.test(value)) {
+          Optional<Long> value =
+              text.equals(AUTO) ? Optional.empty() : Optional.of(parser.apply(text));
+          if (value.orElse(least) < least) {
             throw new IllegalArgumentException();
           }
           return value;
@@ -126,7 +164,7 @@ public record Setting<T>(String key, String accepts, Function<String, T> parser)
 
   private Optional<T> parse(@Nullable String text) {
     try {
-      return Optional.ofNullable(text).map(t -> t.strip().toLowerCase(Locale.ROOT)).map(parser);
+      return Optional.ofNullable(text).map(t -> t.strip().toLowerCase(Locale.ROOT)).flatMap(parser);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(key + " must be " + accepts + ", but is '" + text + "'");
     }

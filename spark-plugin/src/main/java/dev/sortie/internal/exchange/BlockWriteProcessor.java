@@ -59,6 +59,7 @@ final class BlockWriteProcessor extends Shuffles.WriteProcessor {
   protected MapStatus write(Shuffles.MapWrite write) {
     TaskContext task = write.task();
     BlockManagerId location = SparkEnv.get().blockManager().shuffleServerId();
+    long mapId = write.mapId();
     long[] sizes;
     if (path == ShufflePath.DIRECT) {
       var frames = write.records().get().map(record -> (Frame) ((Product2<?, ?>) record)._2());
@@ -67,7 +68,9 @@ final class BlockWriteProcessor extends Shuffles.WriteProcessor {
               Scala.javaIterator(frames), write.dependency(), write.mapId(), task, reporter(task));
     } else {
       MapStatus written = write.bySpark().get();
+      // Uniffle finds the attempt that counts by these.
       location = written.location();
+      mapId = written.mapId();
       sizes = storedSizes(written, task);
     }
     MapOutput output = Objects.requireNonNull(opened);
@@ -78,7 +81,9 @@ final class BlockWriteProcessor extends Shuffles.WriteProcessor {
     }
     // Never less than the truth, since readers budget their fetches by it.
     Arrays.setAll(sizes, i -> Math.max(sizes[i], output.sizes.storedBytes(i)));
-    return Shuffles.mapStatus(location, sizes, write.mapId(), output.checksum.value());
+    // A reader skips a partition of no size, which a manager's metrics could leave it with.
+    Arrays.setAll(sizes, i -> Math.max(sizes[i], Long.signum(output.frameBytes[i])));
+    return Shuffles.mapStatus(location, sizes, mapId, output.checksum.value());
   }
 
   /**

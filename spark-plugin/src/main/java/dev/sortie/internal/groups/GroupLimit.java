@@ -6,9 +6,11 @@ import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataTypes;
 import scala.collection.Iterator;
 
@@ -17,20 +19,30 @@ import scala.collection.Iterator;
  *
  * @param layout sorts by the group's keys and then by the ranking's, of which none can fail
  * @param groupKeys how many of the layout's keys are the group's
+ * @param ranking a {@linkplain RankFormula#isRunning running} one
  * @param lastRank the highest rank that is kept
  */
-public record GroupLimit(RowLayout layout, int groupKeys, Ranking ranking, int lastRank)
+public record GroupLimit(RowLayout layout, int groupKeys, RankFormula ranking, int lastRank)
     implements Serializable {
-  /** How rows that tie are counted. */
-  public enum Ranking {
-    ROW_NUMBER,
-    RANK,
-    DENSE_RANK
-  }
-
   /** The wanted rows, from all of them in the layout's order. */
   public Iterator<InternalRow> ofSorted(Iterator<InternalRow> rows) {
+    return wanted(rows, new RankCounter(this));
+  }
+
+  /** The same, each joined to its rank. */
+  public Iterator<InternalRow> withRanks(Iterator<InternalRow> rows) {
     RankCounter ranks = new RankCounter(this);
+    UnsafeRow rank = UnsafeRow.createFromByteArray(2 * Long.BYTES, 1);
+    JoinedRow joined = new JoinedRow();
+    return wanted(rows, ranks)
+        .map(
+            row -> {
+              rank.setInt(0, ranks.rank());
+              return joined.apply(row, rank);
+            });
+  }
+
+  private Iterator<InternalRow> wanted(Iterator<InternalRow> rows, RankCounter ranks) {
     return groupKeys == 0 ? rows.takeWhile(ranks::isWanted) : rows.filter(ranks::isWanted);
   }
 

@@ -1,6 +1,5 @@
 package dev.sortie.internal.groups;
 
-import dev.sortie.internal.groups.GroupLimit.Ranking;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.KeyRows;
 import java.util.List;
@@ -60,7 +59,7 @@ final class GroupThresholds {
   GroupThresholds(GroupLimit limit, TaskContext task) {
     table = new GroupTable(task.taskMemoryManager(), limit.lastRank());
     lastRank = limit.lastRank();
-    countsTiesOnce = limit.ranking() == Ranking.DENSE_RANK;
+    countsTiesOnce = limit.ranking() == RankFormula.DENSE_RANK;
     grouping = limit.grouping();
     SortOrder key = limit.rankingKeys().get(0);
     // Spark rounds a wide decimal in place for its prefix, so it must be given a copy.

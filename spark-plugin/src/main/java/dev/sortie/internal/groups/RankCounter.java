@@ -1,6 +1,5 @@
 package dev.sortie.internal.groups;
 
-import dev.sortie.internal.groups.GroupLimit.Ranking;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -23,8 +22,14 @@ final class RankCounter {
   RankCounter(GroupLimit limit) {
     this.limit = limit;
     grouping = limit.grouping();
-    peers = limit.ranking() == Ranking.ROW_NUMBER ? null : new PeerDetector(limit.rankingKeys());
+    peers =
+        limit.ranking() == RankFormula.ROW_NUMBER ? null : new PeerDetector(limit.rankingKeys());
     group = UnsafeRow.createFromByteArray(0, Math.max(1, limit.groupKeys()));
+  }
+
+  /** Of the last row, if that was wanted. */
+  int rank() {
+    return (int) rank;
   }
 
   /** Must be shown every row, in order. */
@@ -40,7 +45,7 @@ final class RankCounter {
     }
     position++;
     if (rank <= limit.lastRank() && (peers == null || peers.startsGroup(row))) {
-      rank = limit.ranking() == Ranking.DENSE_RANK ? rank + 1 : position;
+      rank = limit.ranking() == RankFormula.DENSE_RANK ? rank + 1 : position;
     }
     return rank <= limit.lastRank();
   }

@@ -8,9 +8,11 @@ import dev.sortie.internal.compat.Partitionings;
 import dev.sortie.internal.compat.ShuffleManagers;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.RowLayout;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
@@ -20,11 +22,13 @@ import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
@@ -45,19 +49,24 @@ public final class Planner extends ColumnarRule {
   }
 
   private Rule<SparkPlan> beforeStages() {
-    return rule("SortieExchanges", this::replaceExchanges);
+    return rule("SortieExchanges", ifEnabled(plan -> announce(replaceExchanges(plan))));
   }
 
   @Override
   public Rule<SparkPlan> preColumnarTransitions() {
-    return rule(
-        "SortieOperators",
-        plan -> fuseGroupLimits(replaceSorts(replaceWindows(replaceExchanges(plan)))));
+    UnaryOperator<SparkPlan> replaceAll =
+        ifEnabled(plan -> replaceOperators(replaceExchanges(plan), this::checkSort));
+    return rule("SortieOperators", plan -> replaceAll.apply(withdraw(plan)));
   }
 
   @Override
   public Rule<SparkPlan> postColumnarTransitions() {
-    return rule("SortieColumnarInput", Planner::readColumnsDirectly);
+    return rule("SortieColumnarInput", ifEnabled(Planner::readColumnsDirectly));
+  }
+
+  /** What the columnar rule will make of an adaptive plan that has yet to run. */
+  public static SparkPlan preview(SparkPlan pending) {
+    return replaceOperators(withdraw(pending), refusal -> {});
   }
 
   private static Rule<SparkPlan> rule(String name, UnaryOperator<SparkPlan> rewrite) {
@@ -69,12 +78,30 @@ public final class Planner extends ColumnarRule {
 
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        // A bad value must not fail the statement that corrects it.
-        return sorts(plan) && Setting.ENABLED.in(SQLConf.get()).orElse(true)
-            ? rewrite.apply(plan)
-            : plan;
+        return rewrite.apply(plan);
       }
     };
+  }
+
+  /** A bad value must not fail the statement that corrects it, so only a sort reads one. */
+  private static UnaryOperator<SparkPlan> ifEnabled(UnaryOperator<SparkPlan> rewrite) {
+    return plan ->
+        sorts(plan) && Setting.ENABLED.in(SQLConf.get()).orElse(true) ? rewrite.apply(plan) : plan;
+  }
+
+  private static SparkPlan announce(SparkPlan plan) {
+    return Support.DISPLAY.refusal().isPresent() ? plan : Announcements.announce(plan);
+  }
+
+  private static SparkPlan withdraw(SparkPlan plan) {
+    return Support.DISPLAY.refusal().isPresent() ? plan : Announcements.withdraw(plan);
+  }
+
+  /** The check is told of each sort's refusal, or that it has none. */
+  private static SparkPlan replaceOperators(SparkPlan plan, Consumer<Optional<String>> check) {
+    SparkPlan ranked =
+        Support.EXCHANGE.refusal().isPresent() ? plan : RankingRules.replaceWindows(plan);
+    return reuseRanks(fuseGroupLimits(replaceSorts(ranked, check)), false);
   }
 
   private static boolean sorts(SparkPlan plan) {
@@ -91,10 +118,6 @@ public final class Planner extends ColumnarRule {
     return Support.EXCHANGE.refusal().isPresent()
         ? replaced
         : RankingRules.splitExchanges(replaced);
-  }
-
-  private static SparkPlan replaceWindows(SparkPlan plan) {
-    return Support.EXCHANGE.refusal().isPresent() ? plan : RankingRules.replaceWindows(plan);
   }
 
   private SparkPlan replaceExchanges(SparkPlan plan, boolean feedsSort) {
@@ -120,16 +143,20 @@ public final class Planner extends ColumnarRule {
     return refusal.isPresent() ? node : inPlaceOf(node, SortieExchangeExec.of(exchange));
   }
 
-  private SparkPlan replaceSorts(SparkPlan plan) {
-    SparkPlan node = mapChildren(plan, this::replaceSorts);
+  private void checkSort(Optional<String> refusal) {
+    Setting.warnOfUnknown(Scala.keys(SQLConf.get().getAllConfs()));
+    Setting.ALL.forEach(setting -> setting.in(SQLConf.get()));
+    refusal.ifPresent(why -> fallbacks.leaveSort(SQLConf.get(), why));
+  }
+
+  private static SparkPlan replaceSorts(SparkPlan plan, Consumer<Optional<String>> check) {
+    SparkPlan node = mapChildren(plan, child -> replaceSorts(child, check));
     if (!(node instanceof SortExec || node instanceof TakeOrderedAndProjectExec)) {
       return node;
     }
-    Setting.warnOfUnknown(Scala.keys(SQLConf.get().getAllConfs()));
-    Setting.ALL.forEach(setting -> setting.in(SQLConf.get()));
     Optional<String> refusal = refusal(node);
+    check.accept(refusal);
     if (refusal.isPresent()) {
-      fallbacks.leaveSort(SQLConf.get(), refusal.get());
       return node;
     }
     return inPlaceOf(
@@ -150,8 +177,23 @@ public final class Planner extends ColumnarRule {
                     .orElse(child)));
   }
 
-  /** Says why one of Spark's sorts, top-ks or exchanges cannot be replaced, if it cannot. */
-  static Optional<String> refusal(SparkPlan stock) {
+  private static SparkPlan reuseRanks(SparkPlan plan, boolean feedsProjection) {
+    boolean projects =
+        plan instanceof ProjectExec || (plan instanceof FilterExec && feedsProjection);
+    SparkPlan node = mapChildren(plan, child -> reuseRanks(child, projects));
+    return SortieGroupRankExec.of(node, feedsProjection)
+        .map(ours -> inPlaceOf(node, ours))
+        .orElse(node);
+  }
+
+  /** Says why one of Spark's sorts, top-ks, rankings or exchanges is not replaced. */
+  public static Optional<String> refusal(SparkPlan stock) {
+    if (stock instanceof WindowExec ranking) {
+      return Support.EXCHANGE
+          .refusal()
+          .or(() -> RankingRules.refusal(ranking))
+          .or(() -> Optional.of("another operator needs or gives its rows in one partition"));
+    }
     if (stock instanceof SortExec sort) {
       return RowLayout.refusal(Scala.list(sort.sortOrder()));
     }

@@ -1,6 +1,9 @@
 package dev.sortie.internal.plan;
 
+import dev.sortie.internal.compat.ShuffleManagers;
 import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.input.Inputs;
+import dev.sortie.internal.input.Repeatability;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.ranking.RankFunction;
 import java.util.List;
@@ -72,7 +75,7 @@ final class RankingRules {
   }
 
   /** What takes the place of a node, if it is a ranking over an exchange that was cut. */
-  static Optional<SparkPlan> parallel(SparkPlan node) {
+  private static Optional<SparkPlan> parallel(SparkPlan node) {
     return node instanceof WindowExec window
             && isRanking(window)
             && Inputs.unwrapped(window.child().children().head()) instanceof RankingExchangeExec
@@ -81,15 +84,8 @@ final class RankingRules {
         : Optional.empty();
   }
 
-  /** Whether it has only ranking functions, and no {@code PARTITION BY}. */
-  static boolean ranksAllRows(WindowExec window) {
-    return window.partitionSpec().isEmpty()
-        && Scala.list(window.windowExpression()).stream()
-            .allMatch(column -> RankFunction.of(column).isPresent());
-  }
-
   private static boolean isRanking(WindowExec window) {
-    return ranksAllRows(window)
+    return RankFunction.ranksAllRows(window)
         && window.child() instanceof SortExec sort
         && sort.sortOrder().equals(window.orderSpec());
   }
@@ -100,6 +96,9 @@ final class RankingRules {
     List<Expression> keys = Scala.list(window.orderSpec()).stream().map(SortOrder::child).toList();
     if (!Setting.PARALLEL_RANKING.in(conf).orElse(true)) {
       return Optional.of(Setting.PARALLEL_RANKING.key() + " is false");
+    }
+    if (!ShuffleManagers.isSparks()) {
+      return Optional.of("its input cannot be kept for a sample under another shuffle manager");
     }
     // Spark computes a window's keys in a projection, so no other kind is expected.
     if (keys.stream().noneMatch(Attribute.class::isInstance)

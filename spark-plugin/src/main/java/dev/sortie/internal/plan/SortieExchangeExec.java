@@ -1,12 +1,17 @@
 package dev.sortie.internal.plan;
 
 import dev.sortie.internal.compat.Partitionings;
+import dev.sortie.internal.compat.ShuffleManagers;
 import dev.sortie.internal.compat.Shuffles.RowChecksums;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.exchange.BlockShuffle;
 import dev.sortie.internal.exchange.KeptInput;
 import dev.sortie.internal.exchange.Routing;
 import dev.sortie.internal.executor.OperatorSetup;
+import dev.sortie.internal.input.Inputs;
+import dev.sortie.internal.input.KeyScan;
+import dev.sortie.internal.input.KeyScan.SampleSource;
+import dev.sortie.internal.input.RepeatCost;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.sampling.RangeSampler;
@@ -16,6 +21,7 @@ import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
@@ -107,7 +113,8 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
 
   private BlockShuffle shuffleByRange(RangePartitioning range) {
     List<Attribute> columns = Scala.list(output());
-    RangeSampler sampler = new RangeSampler(Scala.list(range.ordering()));
+    List<SortOrder> order = Scala.list(range.ordering());
+    RangeSampler sampler = new RangeSampler(order);
     if (range.numPartitions() == 1 || input().partitions() == 0) {
       return shuffle(input(), finish(sampler.routing(columns, List.of())));
     }
@@ -121,13 +128,15 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
                 setup().forAnotherShuffle(sparkContext()),
                 RowChecksums.of(conf()))
             : input();
-    Optional<SparkPlan> scan = keepsInput ? Optional.empty() : keys;
+    Optional<SampleSource> scan =
+        keys.filter(plan -> !keepsInput).map(plan -> KeyScan.forSampling(plan, order));
     List<UnsafeRow> bounds =
-        sampler.bounds(
-            scan.map(Inputs::of).orElse(rows),
-            Scala.list(scan.orElse(child()).output()),
-            range.numPartitions(),
-            conf().rangeExchangeSampleSizePerPartition());
+        new RangeSampler(scan.map(SampleSource::order).orElse(order))
+            .bounds(
+                scan.map(SampleSource::plan).map(Inputs::of).orElse(rows),
+                Scala.list(scan.map(SampleSource::plan).orElse(child()).output()),
+                range.numPartitions(),
+                conf().rangeExchangeSampleSizePerPartition());
     return shuffle(rows, finish(sampler.routing(columns, bounds)));
   }
 
@@ -141,7 +150,10 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
   }
 
   private boolean keepsInput(Optional<SparkPlan> keyScan) {
-    return !mayRepeatCostlyInput() && !RepeatCost.isLow(keyScan.orElse(child()));
+    // Another manager would not give a map task's rows back in order.
+    return ShuffleManagers.isSparks()
+        && !mayRepeatCostlyInput()
+        && !RepeatCost.isLow(keyScan.orElse(child()));
   }
 
   @Override

@@ -3,21 +3,19 @@ package dev.sortie.internal.plan;
 import dev.sortie.internal.bypass.ColumnBypass;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.groups.GroupLimit;
-import dev.sortie.internal.groups.GroupLimit.Ranking;
 import dev.sortie.internal.groups.PartialLimit;
+import dev.sortie.internal.groups.RankFormula;
+import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.rows.RowLayout;
 import dev.sortie.internal.sort.SortSpec;
 import dev.sortie.internal.sort.SortedPartitions;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.DenseRank;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Rank;
-import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -25,7 +23,9 @@ import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.execution.window.Partial$;
+import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
+import scala.collection.Iterator;
 import scala.collection.immutable.Map;
 import scala.collection.immutable.Map$;
 import scala.collection.immutable.Seq;
@@ -100,18 +100,17 @@ public final class SortieGroupLimitExec extends SortingOperator {
     return RowLayout.ofSort(Scala.list(output()), Scala.list(order()));
   }
 
-  private Optional<Ranking> ranking() {
-    Expression function = stock.rankLikeFunction();
-    if (function instanceof RowNumber) {
-      return Optional.of(Ranking.ROW_NUMBER);
-    }
-    if (function instanceof Rank) {
-      return Optional.of(Ranking.RANK);
-    }
-    return function instanceof DenseRank ? Optional.of(Ranking.DENSE_RANK) : Optional.empty();
+  private Optional<RankFormula> ranking() {
+    return RankFormula.of(stock.rankLikeFunction()).filter(RankFormula::isRunning);
   }
 
-  private GroupLimit limit() {
+  boolean ranksAs(WindowExec window) {
+    return !isPartial()
+        && stock.partitionSpec().equals(window.partitionSpec())
+        && stock.orderSpec().equals(window.orderSpec());
+  }
+
+  GroupLimit limit() {
     return new GroupLimit(
         layout(), stock.partitionSpec().size(), ranking().orElseThrow(), stock.limit());
   }
@@ -139,14 +138,23 @@ public final class SortieGroupLimitExec extends SortingOperator {
 
   @Override
   public RDD<InternalRow> doExecute() {
+    return kept(GroupLimit::ofSorted);
+  }
+
+  /** Gives a partition's wanted rows in some form. */
+  interface Selection extends Serializable {
+    Iterator<InternalRow> of(GroupLimit limit, Iterator<InternalRow> sorted);
+  }
+
+  RDD<InternalRow> kept(Selection selection) {
     GroupLimit limit = limit();
     SQLMetric count = longMetric(OUTPUT_ROWS);
     return Scala.mapPartitions(
         sortChild(newSort()),
         InternalRow.class,
         (index, rows) ->
-            limit
-                .ofSorted(rows)
+            selection
+                .of(limit, rows)
                 .map(
                     row -> {
                       count.add(1);

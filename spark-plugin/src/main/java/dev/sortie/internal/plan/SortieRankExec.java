@@ -1,6 +1,7 @@
 package dev.sortie.internal.plan;
 
 import dev.sortie.internal.executor.OperatorSetup;
+import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.ranking.GlobalRanking;
 import dev.sortie.internal.ranking.RankFunction;

@@ -1,5 +1,6 @@
 package dev.sortie.internal.plan;
 
+import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.RowLayout;
 import dev.sortie.internal.sort.SortSpec;

@@ -3,6 +3,7 @@ package dev.sortie.internal.plan;
 import dev.sortie.internal.compat.Shuffles.RowChecksums;
 import dev.sortie.internal.exchange.BlockShuffle;
 import dev.sortie.internal.exchange.Routing;
+import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.rows.PackedRows;

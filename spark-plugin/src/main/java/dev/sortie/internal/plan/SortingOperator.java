@@ -1,5 +1,6 @@
 package dev.sortie.internal.plan;
 
+import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.sort.SortedPartitions;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;

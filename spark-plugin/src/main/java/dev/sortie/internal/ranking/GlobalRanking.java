@@ -5,8 +5,8 @@ import dev.sortie.internal.exchange.BlockRows;
 import dev.sortie.internal.exchange.Census;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.groups.PeerDetector;
+import dev.sortie.internal.groups.RankFormula;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.ranking.RankFunction.Formula;
 import dev.sortie.internal.rows.RowLayout;
 import dev.sortie.internal.sort.SortSpec;
 import dev.sortie.internal.sort.SortedPartitions;
@@ -37,7 +37,7 @@ public record GlobalRanking(
   public RDD<InternalRow> of(BlockRows exchange) {
     RowLayout ranges = exchange.ranges().orElseThrow();
     RDD<TaggedBlock> blocks = exchange.blocksWithCensus();
-    if (!has(Formula.DENSE_RANK) || blocks.getNumPartitions() == 1) {
+    if (!has(RankFormula.DENSE_RANK) || blocks.getNumPartitions() == 1) {
       return Scala.mapPartitions(
           blocks, InternalRow.class, (index, some) -> rank(index, some, ranges, 0));
     }
@@ -63,7 +63,7 @@ public record GlobalRanking(
     Census census = new Census();
     Iterator<InternalRow> rows =
         sort(setup).of(index, census.takeFrom(blocks), Optional.of(ranges));
-    if (has(Formula.CUME_DIST)) {
+    if (has(RankFormula.CUME_DIST)) {
       rows = new PeerGroups(rows, layout.fields(), newPeers(), sort(sideSetup));
     }
     return new RankedRows(this, rows, census, groupsBefore);
@@ -82,7 +82,7 @@ public record GlobalRanking(
     return new SortedPartitions(SortSpec.ofAllRows(layout, counted));
   }
 
-  private boolean has(Formula formula) {
+  private boolean has(RankFormula formula) {
     return functions.stream().anyMatch(function -> function.formula() == formula);
   }
 

@@ -1,36 +1,23 @@
 package dev.sortie.internal.ranking;
 
+import dev.sortie.internal.groups.RankFormula;
 import java.io.Serializable;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.CumeDist;
-import org.apache.spark.sql.catalyst.expressions.DenseRank;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NTile;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.PercentRank;
-import org.apache.spark.sql.catalyst.expressions.Rank;
-import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.execution.window.WindowExec;
 
 /**
  * A window function whose value follows from a row's place in the order.
  *
  * @param buckets of {@code ntile}
  */
-public record RankFunction(Formula formula, int buckets) implements Serializable {
-  /** Named as in SQL. */
-  public enum Formula {
-    ROW_NUMBER,
-    RANK,
-    DENSE_RANK,
-    NTILE,
-    PERCENT_RANK,
-    CUME_DIST
-  }
-
+public record RankFunction(RankFormula formula, int buckets) implements Serializable {
   /** Empty if a window's column is of any other function. */
   public static Optional<RankFunction> of(NamedExpression column) {
     if (!(column instanceof Alias alias && alias.child() instanceof WindowExpression window)) {
@@ -39,30 +26,16 @@ public record RankFunction(Formula formula, int buckets) implements Serializable
     Expression function = window.windowFunction();
     if (function instanceof NTile tiles) {
       return tiles.buckets() instanceof Literal literal && literal.value() instanceof Integer count
-          ? Optional.of(new RankFunction(Formula.NTILE, count))
+          ? Optional.of(new RankFunction(RankFormula.NTILE, count))
           : Optional.empty();
     }
-    return formulaOf(function).map(formula -> new RankFunction(formula, 0));
+    return RankFormula.of(function).map(formula -> new RankFunction(formula, 0));
   }
 
-  private static Optional<Formula> formulaOf(Expression function) {
-    if (function instanceof RowNumber) {
-      return Optional.of(Formula.ROW_NUMBER);
-    }
-    if (function instanceof Rank) {
-      return Optional.of(Formula.RANK);
-    }
-    if (function instanceof DenseRank) {
-      return Optional.of(Formula.DENSE_RANK);
-    }
-    if (function instanceof PercentRank) {
-      return Optional.of(Formula.PERCENT_RANK);
-    }
-    return function instanceof CumeDist ? Optional.of(Formula.CUME_DIST) : Optional.empty();
-  }
-
-  boolean countsPeersAlike() {
-    return formula != Formula.ROW_NUMBER && formula != Formula.NTILE;
+  /** Whether it has only ranking functions, and no {@code PARTITION BY}. */
+  public static boolean ranksAllRows(WindowExec window) {
+    return window.partitionSpec().isEmpty()
+        && window.windowExpression().forall(column -> of(column).isPresent());
   }
 
   void write(Standing row, InternalRow values, int field) {

@@ -29,7 +29,10 @@ final class RankedRows extends AbstractIterator<InternalRow> {
     this.census = census;
     List<RankFunction> wanted = ranking.functions();
     functions = wanted.toArray(RankFunction[]::new);
-    peers = wanted.stream().anyMatch(RankFunction::countsPeersAlike) ? ranking.newPeers() : null;
+    peers =
+        wanted.stream().anyMatch(function -> function.formula().countsPeersAlike())
+            ? ranking.newPeers()
+            : null;
     standing.peerGroup = groupsBefore;
     int bytes = UnsafeRow.calculateBitSetWidthInBytes(functions.length) + 8 * functions.length;
     ranks = UnsafeRow.createFromByteArray(bytes, functions.length);

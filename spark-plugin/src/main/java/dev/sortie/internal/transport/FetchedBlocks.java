@@ -6,6 +6,8 @@ import java.io.Serializable;
 import org.apache.spark.Partition;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.execution.PartialReducerPartitionSpec;
+import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.ShuffledRowRDD;
 import org.apache.spark.sql.execution.ShuffledRowRDDPartition;
 import org.apache.spark.sql.execution.metric.SQLMetric;
@@ -54,8 +56,13 @@ public final class FetchedBlocks extends RDD<TaggedBlock> {
 
   @Override
   public Iterator<TaggedBlock> compute(Partition partition, TaskContext task) {
-    var range = ShuffleRange.of(((ShuffledRowRDDPartition) partition).spec());
-
+    ShufflePartitionSpec spec = ((ShuffledRowRDDPartition) partition).spec();
+    ShuffleRange range = ShuffleRange.of(spec);
+    if (path == ShufflePath.REMOTE) {
+      boolean isSkewSplit = spec instanceof PartialReducerPartitionSpec;
+      return new RemoteBlocks(
+          reducers.dependency(), range, isSkewSplit, task, new RowCounter(task, metrics));
+    }
     return reader.blocks(new ShuffleFetch(reducers.dependency(), path, range, task, metrics));
   }
 }

@@ -24,7 +24,6 @@ import org.apache.spark.shuffle.FetchFailedException;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.execution.metric.SQLShuffleReadMetricsReporter;
 import org.apache.spark.storage.BlockId;
 import org.apache.spark.storage.BlockManagerId;
 import org.apache.spark.storage.ShuffleBlockBatchId;
@@ -228,20 +227,6 @@ public final class ShuffleFetch {
       } catch (RuntimeException | SnappyError e) {
         throw fail(current(), BlockSerializer.corrupt(e));
       }
-    }
-  }
-
-  /** Leaves out the records that Spark's reader counts, which may be blocks. */
-  private static final class RowCounter extends SQLShuffleReadMetricsReporter {
-    RowCounter(TaskContext task, scala.collection.immutable.Map<String, SQLMetric> shown) {
-      super(task.taskMetrics().createTempShuffleReadMetrics(), shown);
-    }
-
-    @Override
-    public void incRecordsRead(long records) {}
-
-    void countRows(long rows) {
-      super.incRecordsRead(rows);
     }
   }
 }

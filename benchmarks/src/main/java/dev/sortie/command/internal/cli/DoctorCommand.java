@@ -54,7 +54,7 @@ final class DoctorCommand implements Callable<Integer> {
       print("CPU sort", ROWS + " rows, verified");
       Optional<String> noGpu = Side.whyNoGpu(spark);
       if (noGpu.isPresent()) {
-        print("GPU sort", "not possible: " + noGpu.get().replace(" (--verbose shows more)", ""));
+        print("GPU sort", "not possible: " + reasonAlone(noGpu.get()));
         print("To fix", Remedy.of(noGpu.get()) + " Until then, Sortie sorts on the CPU.");
       } else {
         verify(spark, Side.GPU);
@@ -63,6 +63,11 @@ final class DoctorCommand implements Callable<Integer> {
       }
     }
     return 0;
+  }
+
+  /** The error speaks of the setting that found it, which is not the user's. */
+  private static String reasonAlone(String error) {
+    return error.replaceFirst("^.*? demands\\), but ", "").replace(" (--verbose shows more)", "");
   }
 
   private SparkSession start() {

@@ -101,7 +101,11 @@ final class ChildJvm implements AutoCloseable {
                           name ->
                               Objects.requireNonNull(jobs.of(request.workload()).get(name)).get()));
           Contestant contestant =
-              new InSession(spark, Objects.requireNonNull(made.get(request.job())), setup.side());
+              new InSession(
+                  spark,
+                  request.job(),
+                  Objects.requireNonNull(made.get(request.job())),
+                  setup.side());
           if (request.verify()) {
             contestant.verify();
           }

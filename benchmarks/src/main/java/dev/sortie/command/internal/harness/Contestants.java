@@ -60,7 +60,7 @@ public final class Contestants implements AutoCloseable {
       }
       return comet.contestant(workload, name);
     }
-    return new InSession(spark, job, side);
+    return new InSession(spark, name, job, side);
   }
 
   @Override

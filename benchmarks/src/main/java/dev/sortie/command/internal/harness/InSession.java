@@ -11,7 +11,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
 
 /** A side that takes its turns in this JVM's Spark session. */
-record InSession(SparkSession spark, Job job, Side side) implements Contestant {
+record InSession(SparkSession spark, String name, Job job, Side side) implements Contestant {
   @Override
   public void verify() {
     job.reset();
@@ -32,6 +32,8 @@ record InSession(SparkSession spark, Job job, Side side) implements Contestant {
     // No side pays for another's files or garbage.
     ShuffleFiles.dropAll(spark);
     System.gc();
+    // For Spark's UI and event log.
+    spark.sparkContext().setJobDescription(name + " on " + side.label());
     List<Lap> timed = new ArrayList<>();
     Runnable query = side == Side.FLOOR ? job::runFloor : job::run;
     List<SparkPlan> plans =
@@ -39,6 +41,7 @@ record InSession(SparkSession spark, Job job, Side side) implements Contestant {
             spark,
             job.settings(),
             () -> PlanRecorder.record(spark, () -> timed.add(Lap.of(query))));
+    spark.sparkContext().setJobDescription(null);
     side.checkRan(plans, job.alwaysSorts());
     Lap lap = timed.get(0);
     return new Lap(

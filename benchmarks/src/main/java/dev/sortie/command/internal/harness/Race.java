@@ -16,7 +16,7 @@ import org.apache.spark.sql.SparkSession;
 /** Times one job on several sides in turn, so that drift in the machine falls on all alike. */
 public record Race(String name, List<Side> sides, Function<Side, Contestant> contestant) {
   public Race(SparkSession spark, String name, Job job, List<Side> sides) {
-    this(name, sides, side -> new InSession(spark, job, side));
+    this(name, sides, side -> new InSession(spark, name, job, side));
   }
 
   public void verify() {

@@ -17,6 +17,9 @@ final class DeltaTable implements RewrittenTable {
     path = folder.toString();
     table = "delta.`" + path.replace("`", "``") + "`";
     System.err.println("Making the Delta table");
+    // Delta would read this table's short log in 50 tasks.
+    int cores = spark.sparkContext().defaultParallelism();
+    spark.conf().set("spark.databricks.delta.snapshotPartitions", cores);
     folder.delete();
     input.write().format("delta").save(path);
     // As for Iceberg, the default of 1 GB would leave a small table to one core.
@@ -25,7 +28,7 @@ final class DeltaTable implements RewrittenTable {
         .conf()
         .set(
             "spark.databricks.delta.optimize.maxFileSize",
-            Math.min(1 << 30, bytes / filesPerCore / spark.sparkContext().defaultParallelism()));
+            Math.min(1 << 30, bytes / filesPerCore / cores));
   }
 
   @Override

@@ -38,6 +38,7 @@ class DoctorCommandTest {
             noGpu ? "GPU sort  not possible: .+" : "GPU sort  100000 rows, verified",
             noGpu ? "To fix .+ Sortie sorts on the CPU\\." : "To fix +nothing.+"),
         report.lines().toList());
+    assertFalse(report.contains("backend=gpu"), report);
     assertFalse(report.contains(Remedy.of("a reason that it does not know")), report);
   }
 }

@@ -1,4 +1,4 @@
-package dev.sortie.internal.plan;
+package dev.sortie.internal.input;
 
 import dev.sortie.internal.interop.Scala;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -10,11 +10,11 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
  * Decides whether a retry of a plan's tasks gives the same rows. One reducer of Spark's sees a
  * single attempt of each, but several of Sortie's might not.
  */
-final class Repeatability {
+public final class Repeatability {
   private Repeatability() {}
 
   /** Spark's own random and counting functions repeat, so long as their rows come in order. */
-  static boolean holdsFor(SparkPlan wrapped) {
+  public static boolean holdsFor(SparkPlan wrapped) {
     SparkPlan plan = Inputs.unwrapped(wrapped);
     return Scala.list(plan.expressions()).stream()
             .allMatch(

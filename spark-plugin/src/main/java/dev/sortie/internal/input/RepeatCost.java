@@ -1,4 +1,4 @@
-package dev.sortie.internal.plan;
+package dev.sortie.internal.input;
 
 import dev.sortie.internal.interop.Scala;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 
 /** Decides whether running a plan twice costs less than keeping its rows. */
-final class RepeatCost {
+public final class RepeatCost {
   /** Their rows are stored already, or cost nothing to make. */
   private static final List<Class<?>> SOURCES =
       List.of(
@@ -54,7 +54,7 @@ final class RepeatCost {
   private RepeatCost() {}
 
   /** True of Spark's own functions over a columnar file or stored rows, and of nothing else. */
-  static boolean isLow(SparkPlan plan) {
+  public static boolean isLow(SparkPlan plan) {
     if (plan instanceof FileSourceScanExec scan) {
       return KeyScan.storesColumns(scan);
     }

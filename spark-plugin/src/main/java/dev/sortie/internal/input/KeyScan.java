@@ -1,4 +1,4 @@
-package dev.sortie.internal.plan;
+package dev.sortie.internal.input;
 
 import dev.sortie.internal.interop.Scala;
 import java.util.ArrayList;
@@ -6,10 +6,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
+import org.apache.spark.sql.catalyst.expressions.Rand;
+import org.apache.spark.sql.catalyst.expressions.Randn;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
@@ -32,14 +37,50 @@ import org.apache.spark.sql.types.StructType;
  * Copies a scan of columnar files, a cache or a range, with its filters and projections, to give
  * only sort keys.
  */
-final class KeyScan {
+public final class KeyScan {
   private KeyScan() {}
 
   /** Empty if the plan is of another kind, or reads nothing else anyway. */
-  static Optional<SparkPlan> pruned(SparkPlan plan, AttributeSet keys) {
-    return prune(plan, keys)
-        .filter(copy -> copy.output().size() < plan.output().size())
-        .map(copy -> copy.supportsColumnar() ? copy : Inputs.withCodegen(copy));
+  public static Optional<SparkPlan> pruned(SparkPlan plan, AttributeSet keys) {
+    return prune(plan, keys).filter(copy -> copy.output().size() < plan.output().size());
+  }
+
+  /** A plan, and an order of its rows. */
+  public record SampleSource(SparkPlan plan, List<SortOrder> order) {}
+
+  /** Moves a pruned plan's last projection into the keys, so that only sampled rows pay for it. */
+  public static SampleSource forSampling(SparkPlan pruned, List<SortOrder> order) {
+    if (!(pruned instanceof ProjectExec project
+        && RepeatCost.isLow(project)
+        && project.expressions().forall(column -> !column.exists(KeyScan::dependsOnEarlierRows)))) {
+      return new SampleSource(runnable(pruned), order);
+    }
+    SparkPlan rows = project.child();
+    return new SampleSource(
+        runnable(rows instanceof ColumnarToRowExec toRows ? toRows.child() : rows),
+        order.stream().map(key -> (SortOrder) inline(key, project)).toList());
+  }
+
+  private static SparkPlan runnable(SparkPlan plan) {
+    return plan.supportsColumnar() ? plan : Inputs.withCodegen(plan);
+  }
+
+  /** A random number does not, as far as a sample can tell. */
+  private static boolean dependsOnEarlierRows(Expression value) {
+    return value instanceof Nondeterministic && !(value instanceof Rand || value instanceof Randn);
+  }
+
+  private static Expression inline(Expression value, ProjectExec project) {
+    for (NamedExpression column : Scala.list(project.projectList())) {
+      if (column instanceof Alias alias
+          && value instanceof Attribute used
+          && used.exprId().equals(alias.exprId())) {
+        return alias.child();
+      }
+    }
+    return value.withNewChildren(
+        Scala.seq(
+            Scala.list(value.children()).stream().map(part -> inline(part, project)).toList()));
   }
 
   private static Optional<SparkPlan> prune(SparkPlan plan, AttributeSet needed) {

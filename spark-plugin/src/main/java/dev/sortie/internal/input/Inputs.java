@@ -1,4 +1,4 @@
-package dev.sortie.internal.plan;
+package dev.sortie.internal.input;
 
 import dev.sortie.internal.bypass.ColumnBypass;
 import dev.sortie.internal.compat.ShuffleManagers;
@@ -26,22 +26,22 @@ import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 
 /** The form in which Sortie's operators read a child. */
-final class Inputs {
+public final class Inputs {
   private Inputs() {}
 
-  static OperatorInput of(SparkPlan child) {
+  public static OperatorInput of(SparkPlan child) {
     return ColumnBypass.of(child).orElseGet(() -> readingNoFurtherThanAsked(child));
   }
 
   /** For an operator that may stop early, and so must not meet an error in a later row. */
-  static OperatorInput readingNoFurtherThanAsked(SparkPlan child) {
+  public static OperatorInput readingNoFurtherThanAsked(SparkPlan child) {
     return givesOnlyColumns(child)
         ? OperatorInput.ofBatches(child.executeColumnar(), hasCodegen(child, List.of()))
         : OperatorInput.ofRows(child.execute());
   }
 
   /** Whether Spark would generate code for an operator over this child, with these expressions. */
-  static boolean hasCodegen(SparkPlan child, List<? extends Expression> expressions) {
+  public static boolean hasCodegen(SparkPlan child, List<? extends Expression> expressions) {
     return child.conf().wholeStageEnabled()
         && !WholeStageCodegenExec.isTooManyFields(child.conf(), child.schema())
         && expressions.stream()
@@ -56,12 +56,12 @@ final class Inputs {
    * Spark reads rows from a plan that has both forms, and only that form is tested: a columnar
    * union breaks its promised partitioning in some releases, and a cache keeps every batch.
    */
-  static boolean givesOnlyColumns(SparkPlan plan) {
+  public static boolean givesOnlyColumns(SparkPlan plan) {
     return plan.supportsColumnar() && !plan.supportsRowBased();
   }
 
   /** Takes an exchange's rows as blocks, which keeps ties in order however they arrive. */
-  static RDD<InternalRow> sorted(SparkPlan child, SortedPartitions sort) {
+  public static RDD<InternalRow> sorted(SparkPlan child, SortedPartitions sort) {
     if (givesOnlyColumns(child)) {
       return sort.of(of(child));
     }
@@ -74,7 +74,7 @@ final class Inputs {
       return sort.ofBlocks(exchange.blocks(), exchange.ranges());
     }
     Optional<ShuffleExchangeExec> stock = stockExchange(child);
-    return stock.isPresent() && Support.EXCHANGE.refusal().or(ShuffleManagers::refusal).isEmpty()
+    return stock.isPresent() && Support.EXCHANGE.refusal().isEmpty() && ShuffleManagers.isSparks()
         ? sort.ofBlocks(StockShuffleBlocks.of(rows, stock.get()), Optional.empty())
         : sort.of(OperatorInput.ofRows(rows));
   }
@@ -88,7 +88,7 @@ final class Inputs {
   }
 
   /** The node that a stage, a read of one, or a reuse stands for. */
-  static SparkPlan unwrapped(SparkPlan plan) {
+  public static SparkPlan unwrapped(SparkPlan plan) {
     if (plan instanceof AQEShuffleReadExec read) {
       return unwrapped(read.child());
     }
@@ -99,11 +99,11 @@ final class Inputs {
   }
 
   /** Adds the conversion that Spark plans for an operator that needs rows. */
-  static SparkPlan asRows(SparkPlan plan) {
+  public static SparkPlan asRows(SparkPlan plan) {
     return givesOnlyColumns(plan) ? new ColumnarToRowExec(plan) : plan;
   }
 
-  static SparkPlan withCodegen(SparkPlan plan) {
+  public static SparkPlan withCodegen(SparkPlan plan) {
     return new CollapseCodegenStages(new AtomicInteger()).apply(plan);
   }
 }

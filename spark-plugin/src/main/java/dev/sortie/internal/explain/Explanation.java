@@ -1,0 +1,128 @@
+package dev.sortie.internal.explain;
+
+import dev.sortie.SortiePlugin;
+import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.plan.Planner;
+import dev.sortie.internal.plan.ReplacementExec;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.ReusedSubqueryExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.command.ExplainCommand;
+import org.apache.spark.sql.internal.SessionState;
+
+/** Lists a query's sorts, top-ks, rankings and range exchanges, and says who runs each. */
+public final class Explanation {
+  private static final String TAKEN = ": taken by Sortie";
+  private static final String LEFT = ": left to Spark, because ";
+
+  private final SessionState session;
+  private final List<String> lines = new ArrayList<>();
+
+  /** Canonical forms, since Spark runs equal subqueries once however often a plan names them. */
+  private final Set<QueryPlan<?>> innerPlans = new HashSet<>();
+
+  private Explanation(Dataset<?> query) {
+    session = query.sparkSession().sessionState();
+  }
+
+  public static String of(Dataset<?> query) {
+    Explanation explanation = new Explanation(query);
+    if (query.queryExecution().analyzed() instanceof ExplainCommand statement) {
+      explanation.visitUnrun(statement.logicalPlan());
+    } else {
+      explanation.visit(query.queryExecution().executedPlan());
+    }
+    return explanation.text();
+  }
+
+  public static String of(DataFrameWriter<?> writer) {
+    Dataset<?> rows = UnplannedWrite.rowsOf(writer);
+    Explanation explanation = new Explanation(rows);
+    explanation.visitWrite(UnplannedWrite.of(writer));
+    return explanation.text();
+  }
+
+  private String text() {
+    return lines.isEmpty() ? "No sorts." : String.join("\n", lines);
+  }
+
+  private QueryExecution planOnly(LogicalPlan statement) {
+    return session.executePlan(statement, CommandExecutionMode.SKIP());
+  }
+
+  private void visitUnrun(LogicalPlan statement) {
+    QueryExecution planned = planOnly(statement);
+    UnplannedWrite.of(planned.analyzed())
+        .ifPresentOrElse(this::visitWrite, () -> visit(planned.executedPlan()));
+  }
+
+  private void visitWrite(UnplannedWrite write) {
+    if (!write.keys().isEmpty()) {
+      lines.add(
+          "Sort by %s, if the write needs one".formatted(String.join(", ", write.keys()))
+              + whyInactive().or(write::refusal).map(why -> LEFT + why).orElse(TAKEN));
+    }
+    visit(planOnly(write.rows()).executedPlan());
+  }
+
+  /** Goes into subqueries and cached plans too. */
+  private void visit(QueryPlan<?> plan) {
+    if (plan instanceof AdaptiveSparkPlanExec adaptive) {
+      boolean isDecided = adaptive.isFinalPlan() || whyInactive().isPresent();
+      visit(isDecided ? adaptive.executedPlan() : Planner.preview(adaptive.executedPlan()));
+    } else if (plan instanceof QueryStageExec stage) {
+      visit(stage.plan());
+    } else {
+      if (plan instanceof SparkPlan node) {
+        describe(node);
+      }
+      Scala.list(plan.innerChildren()).forEach(this::visitOnce);
+      Scala.list(plan.children()).forEach(child -> visit((QueryPlan<?>) child));
+    }
+  }
+
+  private void visitOnce(QueryPlan<?> inner) {
+    QueryPlan<?> plan = inner instanceof ReusedSubqueryExec reused ? reused.child() : inner;
+    if (!(plan instanceof SparkPlan subquery) || innerPlans.add(subquery.canonicalized())) {
+      visit(plan);
+    }
+  }
+
+  private void describe(SparkPlan node) {
+    if (node instanceof ReplacementExec ours) {
+      SortNames.ofReplaced(ours.stock()).ifPresent(what -> lines.add(what + TAKEN + ours.remark()));
+    } else {
+      SortNames.of(node).ifPresent(what -> lines.add(what + LEFT + whyLeft(node)));
+    }
+    SortNames.hiddenIn(node).forEach((what, why) -> lines.add(what + LEFT + why));
+  }
+
+  private String whyLeft(SparkPlan stock) {
+    return whyInactive()
+        .or(() -> Planner.refusal(stock))
+        .orElse("it was planned while " + Setting.ENABLED.key() + " was false");
+  }
+
+  private Optional<String> whyInactive() {
+    if (Scala.list(session.columnarRules()).stream().noneMatch(Planner.class::isInstance)) {
+      return Optional.of(
+          "the session started without spark.plugins=" + SortiePlugin.class.getName());
+    }
+    return Setting.ENABLED.in(session.conf()).orElse(true)
+        ? Optional.empty()
+        : Optional.of(Setting.ENABLED.key() + " is false");
+  }
+}
