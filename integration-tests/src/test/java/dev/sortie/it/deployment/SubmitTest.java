@@ -37,7 +37,14 @@ class SubmitTest {
 
   @Tag("slow")
   @ParameterizedTest
-  @EnumSource(names = {"REUSED_EXCHANGE", "SPECULATION", "SHUFFLE_SERVICE", "DECOMMISSIONING"})
+  @EnumSource(
+      names = {
+        "REUSED_EXCHANGE",
+        "LOST_RANKS",
+        "SPECULATION",
+        "SHUFFLE_SERVICE",
+        "DECOMMISSIONING"
+      })
   void worksOnAClusterWith(ClusterJob.ClusterScenario scenario) throws Exception {
     assertTrue(count(submit("local-cluster[2,1,1024]", scenario), BACK_END_LINE) >= 2);
   }

@@ -7,10 +7,13 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.sortie.it.fixtures.oracle.Oracle;
 import dev.sortie.it.fixtures.spark.OnEachBackend;
+import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -74,6 +77,18 @@ class KeyExpressionsTest extends OnEachBackend {
       })
   void givesSparksError(String sql) {
     assertEquals(oracle.stock(() -> conditions(sql)), conditions(sql));
+  }
+
+  @Test
+  void aLambdaSeesTheNullsInAVectorsArray(@TempDir Path folder) {
+    String path = folder.resolve("arrays").toString();
+    spark.sql("SELECT id, array(nullif(id % 3, 0), 1) xs, hex(id) s FROM t").write().parquet(path);
+    spark.read().parquet(path).createOrReplaceTempView("arrays");
+    String key = "aggregate(xs, 0D, (sum, x) -> sum + coalesce(10 / x, 99))";
+    oracle.assertSame("SELECT * FROM arrays ORDER BY " + key + ", id", SORT);
+    oracle.assertSame("SELECT * FROM arrays WHERE id > 3 SORT BY " + key + ", id", SORT);
+    oracle.assertSame("SELECT * FROM arrays ORDER BY " + key + ", id LIMIT 9", Oracle.TOP_K);
+    oracle.assertSame("SELECT *, " + key + " k FROM arrays ORDER BY k, id", SORT);
   }
 
   private List<String> conditions(String sql) {

@@ -110,6 +110,7 @@ class RankingTest extends OnEachBackend {
         "SELECT * FROM (%s) TABLESAMPLE (30 PERCENT) REPEATABLE (1)",
         "SELECT collect_list(r), first(s) FROM (%s)",
         "SELECT *, lag(r) OVER (ORDER BY s) FROM (%s)",
+        "SELECT rank() OVER (ORDER BY r) FROM (SELECT /*+ REPARTITION(1) */ * FROM (%s))",
         "%s ORDER BY r DESC"
       })
   void keepsOneTaskWhereAnOperatorNeedsOrSeesIt(String above) {
@@ -210,10 +211,14 @@ class RankingTest extends OnEachBackend {
     for (String sql :
         List.of(
             "SELECT rank() OVER (ORDER BY fickle(id)) FROM t",
-            "SELECT rank() OVER (ORDER BY rand(1)) FROM (SELECT DISTINCT k FROM t)")) {
+            "SELECT rank() OVER (ORDER BY rand(1)) FROM (SELECT DISTINCT k FROM t)",
+            "SELECT rank() OVER (ORDER BY k) FROM (SELECT DISTINCT k FROM t) TABLESAMPLE (9 PERCENT)",
+            "SELECT rank() OVER (ORDER BY sum(id / 3)) FROM t GROUP BY k",
+            "SELECT rank() OVER (ORDER BY first(id)) FROM t GROUP BY k")) {
       assertTrue(Sortie.explain(spark.sql(sql)).contains("a retry of its input"), sql);
     }
     assertInParallel("SELECT id, rank() OVER (ORDER BY rand(1)) FROM t");
+    assertInParallel("SELECT k, rank() OVER (ORDER BY sum(id), count(s), k) FROM t GROUP BY k");
   }
 
   /** Spark computes every key of a window for every row, whether or not any rows tie. */

@@ -29,27 +29,37 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 public final class Inputs {
   private Inputs() {}
 
-  public static OperatorInput of(SparkPlan child) {
-    return ColumnBypass.of(child).orElseGet(() -> readingNoFurtherThanAsked(child));
+  /** For an operator that evaluates these keys. */
+  public static OperatorInput of(SparkPlan child, List<? extends Expression> keys) {
+    return bypass(child, keys).orElseGet(() -> readingNoFurtherThanAsked(child, keys));
   }
 
   /** For an operator that may stop early, and so must not meet an error in a later row. */
-  public static OperatorInput readingNoFurtherThanAsked(SparkPlan child) {
-    return givesOnlyColumns(child)
+  public static OperatorInput readingNoFurtherThanAsked(
+      SparkPlan child, List<? extends Expression> keys) {
+    return givesOnlyColumns(child) && !areInterpreted(keys)
         ? OperatorInput.ofBatches(child.executeColumnar(), hasCodegen(child, List.of()))
-        : OperatorInput.ofRows(child.execute());
+        : OperatorInput.ofRows(asRows(child).execute());
+  }
+
+  private static Optional<OperatorInput> bypass(SparkPlan child, List<? extends Expression> keys) {
+    return areInterpreted(keys) ? Optional.empty() : ColumnBypass.of(child);
   }
 
   /** Whether Spark would generate code for an operator over this child, with these expressions. */
   public static boolean hasCodegen(SparkPlan child, List<? extends Expression> expressions) {
     return child.conf().wholeStageEnabled()
         && !WholeStageCodegenExec.isTooManyFields(child.conf(), child.schema())
-        && expressions.stream()
-            .noneMatch(
-                key ->
-                    key.exists(
-                        part ->
-                            part instanceof CodegenFallback && !(part instanceof LeafExpression)));
+        && !areInterpreted(expressions);
+  }
+
+  /** Such expressions need rows: in a vector's array they would not see that an element is null. */
+  private static boolean areInterpreted(List<? extends Expression> expressions) {
+    return expressions.stream()
+        .anyMatch(
+            key ->
+                key.exists(
+                    part -> part instanceof CodegenFallback && !(part instanceof LeafExpression)));
   }
 
   /**
@@ -61,11 +71,12 @@ public final class Inputs {
   }
 
   /** Takes an exchange's rows as blocks, which keeps ties in order however they arrive. */
-  public static RDD<InternalRow> sorted(SparkPlan child, SortedPartitions sort) {
+  public static RDD<InternalRow> sorted(
+      SparkPlan child, List<? extends Expression> keys, SortedPartitions sort) {
     if (givesOnlyColumns(child)) {
-      return sort.of(of(child));
+      return sort.of(of(child, keys));
     }
-    Optional<OperatorInput> bypass = ColumnBypass.of(child);
+    Optional<OperatorInput> bypass = bypass(child, keys);
     if (bypass.isPresent()) {
       return sort.of(bypass.get());
     }

@@ -90,7 +90,7 @@ public final class Announcements {
 
     @Override
     public boolean equals(Object other) {
-      return other instanceof AnnouncedSort && super.equals(other);
+      return other instanceof AnnouncedSort same && plain().equals(same.plain());
     }
 
     @Override
@@ -149,7 +149,7 @@ public final class Announcements {
 
     @Override
     public boolean equals(Object other) {
-      return other instanceof AnnouncedTopK && super.equals(other);
+      return other instanceof AnnouncedTopK same && plain().equals(same.plain());
     }
 
     @Override

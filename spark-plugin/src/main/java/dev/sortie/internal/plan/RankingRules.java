@@ -22,6 +22,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
 import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
+import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.internal.SQLConf;
@@ -51,6 +52,7 @@ final class RankingRules {
           SparkPlan input = window.child().children().head();
           if (reader == Reader.OPERATOR
               || !(input instanceof SortieExchangeExec exchange)
+              || !(exchange.shuffleOrigin() instanceof ENSURE_REQUIREMENTS$)
               || refusal(window).isPresent()) {
             return branch;
           }

@@ -64,7 +64,7 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
         () ->
             child() instanceof SortieGroupLimitExec limit && limit.isPartial()
                 ? limit.candidates(RowChecksums.of(conf()).computed())
-                : Inputs.of(child()));
+                : Inputs.of(child(), Scala.list(stock.expressions())));
   }
 
   SortieExchangeExec standInFor(ShuffleExchangeExec other) {
@@ -133,7 +133,7 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
     List<UnsafeRow> bounds =
         new RangeSampler(scan.map(SampleSource::order).orElse(order))
             .bounds(
-                scan.map(SampleSource::plan).map(Inputs::of).orElse(rows),
+                scan.map(source -> Inputs.of(source.plan(), source.order())).orElse(rows),
                 Scala.list(scan.map(SampleSource::plan).orElse(child()).output()),
                 range.numPartitions(),
                 conf().rangeExchangeSampleSizePerPartition());

@@ -122,7 +122,7 @@ public final class SortieGroupLimitExec extends SortingOperator {
 
   /** What a partial limit gives its exchange, with columns still as columns. */
   OperatorInput candidates(boolean checksumsRows) {
-    OperatorInput input = Inputs.of(child());
+    OperatorInput input = Inputs.of(child(), Scala.list(order()));
     // Spark would take a retry that passed on other unwanted rows for one with another result.
     boolean retryWouldDiffer = checksumsRows && !input.isDeterminate();
     // With a single group, every task's unwanted rows would go to one reducer.

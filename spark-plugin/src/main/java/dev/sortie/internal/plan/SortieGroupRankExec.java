@@ -67,8 +67,6 @@ final class SortieGroupRankExec extends SortieOperator {
     return feedsProjection
         ? ranked
         : Scala.mapPartitions(
-            ranked,
-            InternalRow.class,
-            (index, rows) -> rows.map(UnsafeProjection.create(columns)::apply));
+            ranked, InternalRow.class, (index, rows) -> rows.map(UnsafeProjection.create(columns)));
   }
 }

@@ -4,6 +4,7 @@ import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.ranking.Concatenation;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.QueryExecution;
@@ -70,7 +71,9 @@ final class SortieRankOutputExec extends SortieOperator {
   private boolean feedsAdaptiveWrite() {
     String id = sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
     QueryExecution running = id == null ? null : SQLExecution.getQueryExecution(Long.parseLong(id));
+    // A source may run this while that query is planned, and asking for its plan would then hang.
     return running != null
+        && running.tracker().phases().contains(QueryPlanningTracker.PLANNING())
         && running.executedPlan() instanceof V2TableWriteExec write
         && write.query() instanceof AdaptiveSparkPlanExec adaptive
         && Inputs.unwrapped(adaptive.executedPlan()) == this;

@@ -114,7 +114,9 @@ public final class SortieTopKExec extends SortieOperator {
    */
   private RDD<InternalRow> candidates(boolean collected) {
     boolean isSorted = SortOrder.orderingSatisfies(child().outputOrdering(), stock.sortOrder());
-    OperatorInput input = isSorted ? Inputs.readingNoFurtherThanAsked(child()) : Inputs.of(child());
+    List<SortOrder> keys = Scala.list(stock.sortOrder());
+    OperatorInput input =
+        isSorted ? Inputs.readingNoFurtherThanAsked(child(), keys) : Inputs.of(child(), keys);
     if (input.partitions() == 0 || stock.limit() == 0) {
       return sparkContext().parallelize(Scala.seq(List.of()), 1, Scala.tag(InternalRow.class));
     }

@@ -1,6 +1,7 @@
 package dev.sortie.internal.plan;
 
 import dev.sortie.internal.input.Inputs;
+import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.sort.SortedPartitions;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -14,7 +15,7 @@ public abstract class SortingOperator extends SortieOperator {
 
   RDD<InternalRow> sortChild(SortedPartitions by) {
     sort = by;
-    return Inputs.sorted(child(), by);
+    return Inputs.sorted(child(), Scala.list(stock().expressions()), by);
   }
 
   /** A merge join calls this, in a task, once it needs no more rows. */
