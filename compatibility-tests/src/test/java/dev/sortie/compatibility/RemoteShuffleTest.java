@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code -Dsortie.clients} names the kinds of {@link ClientSide} to use. */
 @Tag("remote-shuffle")
@@ -40,7 +41,7 @@ class RemoteShuffleTest {
   @BeforeEach
   void makeTheTable() {
     SparkSession.setActiveSession(spark);
-    RemoteManager.losesLastPushes = false;
+    RemoteManager.lostFromEnd = 0;
     spark
         .sql(
             "SELECT id, IF(id % 3 > 0, 0, hash(id) % 99) k, repeat(md5(string(id)), 9) s"
@@ -85,13 +86,14 @@ class RemoteShuffleTest {
     assertTrue(RemoteManager.SKEW_SPLITS.get() > 1);
   }
 
-  @Test
-  void failsWhenRowsAreMissing() {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void failsWhenRowsAreMissing(int lostFromEnd) {
     RemoteManager.client = new ClientSide();
-    RemoteManager.losesLastPushes = true;
+    RemoteManager.lostFromEnd = lostFromEnd;
     var error =
         assertThrows(Exception.class, spark.sql("SELECT * FROM t ORDER BY k")::collectAsList);
-    assertTrue(ExceptionUtils.getRootCauseMessage(error).contains("rows end early"));
+    assertTrue(ExceptionUtils.getRootCauseMessage(error).contains("rows are missing"));
   }
 
   @Test

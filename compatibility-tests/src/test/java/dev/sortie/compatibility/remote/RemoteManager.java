@@ -38,7 +38,9 @@ import scala.collection.Iterator;
 public final class RemoteManager extends SortShuffleManager {
   public static final AtomicInteger SKEW_SPLITS = new AtomicInteger();
   public static volatile ClientSide client = new ClientSide();
-  public static volatile boolean losesLastPushes;
+
+  /** Which of each map task's pushes to a partition is lost, counted from 1 at the end, or 0. */
+  public static volatile int lostFromEnd;
 
   private record Stored(String attempt, int partition) {}
 
@@ -165,7 +167,11 @@ public final class RemoteManager extends SortShuffleManager {
       for (var blocks = held._2().iterator(); blocks.hasNext(); ) {
         int partition = ((ShuffleBlockId) blocks.next()._1()).reduceId();
         List<byte[]> own = pushes.get(new Stored(held._1().topologyInfo().get(), partition));
-        found.addAll(own.subList(0, own.size() - (losesLastPushes ? 1 : 0)));
+        for (int i = 0; i < own.size(); i++) {
+          if (own.size() - i != lostFromEnd) {
+            found.add(own.get(i));
+          }
+        }
       }
     }
     return found;

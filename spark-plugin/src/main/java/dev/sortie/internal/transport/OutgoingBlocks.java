@@ -6,8 +6,10 @@ import dev.sortie.arrow.internal.codec.BlockTag;
 import dev.sortie.arrow.internal.store.BlockStore;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -29,8 +31,10 @@ public final class OutgoingBlocks {
   /** In input order. */
   private final List<FrameQueue> closed = new ArrayList<>();
 
+  /** By partition, so that a reader can tell from the last frame how many there are. */
+  private final Map<Integer, Integer> frameCounts = new HashMap<>();
+
   private FrameQueue open;
-  private int sequence;
 
   public OutgoingBlocks(BlockStore store, int source, @Nullable BlockCompressor compressor) {
     this.store = store;
@@ -53,7 +57,8 @@ public final class OutgoingBlocks {
     if (!open.canAppend(partition)) {
       closeQueue();
     }
-    BlockTag tag = new BlockTag(source, partition, sequence++);
+    BlockTag tag =
+        new BlockTag(source, partition, frameCounts.merge(partition, 1, Integer::sum) - 1);
     Frame frame =
         body == null
             ? new Frame(tag, false, false, block, 0, length)

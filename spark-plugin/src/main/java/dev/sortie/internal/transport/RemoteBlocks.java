@@ -28,8 +28,8 @@ final class RemoteBlocks extends AbstractIterator<TaggedBlock> {
   private final boolean hasWholeOutputs;
   private final Set<BlockTag> seen = new HashSet<>();
 
-  /** Whether the last frame has come, for each map task and partition that has sent any. */
-  private final Map<BlockTag, Boolean> ended = new HashMap<>();
+  /** For each map task and partition, the frames that came, less as many as its last one says. */
+  private final Map<BlockTag, Integer> surplus = new HashMap<>();
 
   private @Nullable Frame waiting;
 
@@ -63,14 +63,18 @@ final class RemoteBlocks extends AbstractIterator<TaggedBlock> {
       BlockTag tag = frame.tag();
       // A push that timed out is sent again.
       if (seen.add(tag)) {
-        ended.merge(
-            new BlockTag(tag.source(), tag.partition(), 0), frame.isLast(), Boolean::logicalOr);
+        int change = frame.isLast() ? -tag.sequence() : 1;
+        BlockTag first = new BlockTag(tag.source(), tag.partition(), 0);
+        surplus.merge(first, change, Integer::sum);
         waiting = frame;
       }
     }
-    if (waiting == null && hasWholeOutputs && ended.containsValue(false)) {
+    if (waiting == null
+        && hasWholeOutputs
+        && surplus.values().stream().anyMatch(frames -> frames != 0)) {
       throw new UncheckedIOException(
-          new IOException("A shuffle block of Sortie's is truncated: a map task's rows end early"));
+          new IOException(
+              "A shuffle block of Sortie's is truncated: some of a map task's rows are missing"));
     }
     return waiting != null;
   }
