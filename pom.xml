@@ -34,6 +34,7 @@
     <module>gpu-kernels</module>
     <module>arrow-bridge</module>
     <module>spark-plugin</module>
+    <module>assess</module>
     <module>benchmarks</module>
     <module>integration-tests</module>
     <module>compatibility-tests</module>
@@ -47,6 +48,7 @@
     <spark.version>4.1.4</spark.version>
     <scala.binary.version>2.13</scala.binary.version>
     <arrow.version>18.3.0</arrow.version>
+    <picocli.version>4.7.7</picocli.version>
     <jcuda.version>12.6.0</jcuda.version>
     <!-- What spark-submit passes to a JVM; tests that embed Spark or Arrow need the same. -->
     <spark.jvm.options>

@@ -64,6 +64,12 @@
               </includes>
             </filter>
           </filters>
+          <transformers>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+              <resource>META-INF/LICENSE</resource>
+              <file>${project.parent.basedir}/LICENSE</file>
+            </transformer>
+          </transformers>
         </configuration>
         <executions>
           <execution>

@@ -42,6 +42,14 @@ class JarTest {
             .toList());
   }
 
+  @Test
+  void holdsItsOwnLicenceAndJcudas() throws Exception {
+    try (ZipFile jar = new ZipFile(jar().toFile())) {
+      assertTrue(jar.getEntry("META-INF/LICENSE").getSize() > 0);
+      assertTrue(jar.getEntry("META-INF/LICENSE-JCuda.txt").getSize() > 0);
+    }
+  }
+
   private static int copies(String file) {
     try {
       return Collections.list(ClassLoader.getSystemResources(file)).size();

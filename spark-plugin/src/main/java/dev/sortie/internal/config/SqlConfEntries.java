@@ -8,6 +8,7 @@ public final class SqlConfEntries {
   private SqlConfEntries() {}
 
   /** As plain text, since {@link Setting} checks a value when it is used. */
+  @SuppressWarnings("LockOnNonEnclosingClassLiteral")
   public static void register() {
     // Another class loader's copy of Sortie may be doing the same.
     synchronized (SQLConf.class) {

@@ -20,6 +20,9 @@ public final class DriverStart implements DriverPlugin {
   /** Tells the executors that they will get no work. */
   static final String IDLE = "idle";
 
+  /** Spark copies it into the event log, where {@code assess} finds it. */
+  private static final String MISFIT = "misfit";
+
   private static final String EXTENSIONS = "spark.sql.extensions";
 
   @Override
@@ -31,7 +34,7 @@ public final class DriverStart implements DriverPlugin {
     if (misfit.isPresent()) {
       Fallbacks.failIfAsked(
           Setting.ON_FALLBACK.in(conf).orElse(Setting.Fallback.LOG), misfit.get());
-      return Map.of(IDLE, "");
+      return Map.of(IDLE, "", MISFIT, misfit.get());
     }
     warnOfIdleCores(conf);
 
@@ -40,7 +43,7 @@ public final class DriverStart implements DriverPlugin {
     if (Arrays.stream(others.split(",")).map(String::strip).noneMatch(ours::equals)) {
       conf.set(EXTENSIONS, others.isBlank() ? ours : others + "," + ours);
     }
-    return Map.of();
+    return Support.EXCHANGE.refusal().map(why -> Map.of(MISFIT, why)).orElse(Map.of());
   }
 
   private static void warnOfIdleCores(SparkConf conf) {

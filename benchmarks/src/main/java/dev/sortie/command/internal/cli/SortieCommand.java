@@ -12,6 +12,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "sortie",
     description = "Tries and measures Sortie, the GPU sort plugin for Apache Spark.",
+    footer = "  assess    Reads Spark's event logs, and says what Sortie would save.",
     subcommands = {
       DemoCommand.class,
       BenchCommand.class,

@@ -1,0 +1,27 @@
+package dev.sortie.assess.internal.model;
+
+import java.util.List;
+
+/**
+ * All of an application's runs of one query.
+ *
+ * @param remark what the estimate does not say, or empty
+ * @param medianTaskSeconds of the runs that succeeded, and 0 if none did; so too the next
+ * @param estimate over all the runs
+ * @param spillBytes over all the runs, of its sorts and their exchanges; so too the next
+ * @param sorts of the longest run; so too the next
+ */
+public record QuerySummary(
+    String fingerprint,
+    String description,
+    String remark,
+    boolean ranOnSortie,
+    boolean usedGpu,
+    int runs,
+    double medianTaskSeconds,
+    double medianSeconds,
+    Estimate estimate,
+    long spillBytes,
+    long gpuFaults,
+    List<SortFinding> sorts,
+    List<StageWork> stages) {}

@@ -1,0 +1,2 @@
+/** An assessment as text or as a page. It may use {@code model}. */
+package dev.sortie.assess.internal.report;
