@@ -32,8 +32,8 @@ import org.apache.spark.sql.internal.SQLConf;
  * the operators above it that give the same rows however those are cut into partitions.
  */
 final class RankingRules {
-  /** What reads a branch. */
-  private enum Reader {
+  /** What a branch's rows go to. */
+  private enum BranchUse {
     WRITE,
     /** The caller, a broadcast or a limit, which may not need one partition, or not all of it. */
     RESULT,
@@ -46,11 +46,11 @@ final class RankingRules {
   static SparkPlan splitExchanges(SparkPlan plan) {
     return rewriteBranches(
         plan,
-        Reader.RESULT,
-        (branch, reader) -> {
+        BranchUse.RESULT,
+        (branch, use) -> {
           WindowExec window = rankingUnder(branch).orElseThrow();
           SparkPlan input = window.child().children().head();
-          if (reader == Reader.OPERATOR
+          if (use == BranchUse.OPERATOR
               || !(input instanceof SortieExchangeExec exchange)
               || !(exchange.shuffleOrigin() instanceof ENSURE_REQUIREMENTS$)
               || refusal(window).isPresent()) {
@@ -66,12 +66,12 @@ final class RankingRules {
   static SparkPlan replaceWindows(SparkPlan plan) {
     return rewriteBranches(
         plan,
-        Reader.RESULT,
-        (branch, reader) -> {
+        BranchUse.RESULT,
+        (branch, use) -> {
           WindowExec window = rankingUnder(branch).orElseThrow();
           return parallel(window)
               .map(ours -> replace(branch, window, ours))
-              .map(ranked -> reader == Reader.WRITE ? ranked : new SortieRankOutputExec(ranked))
+              .map(ranked -> use == BranchUse.WRITE ? ranked : new SortieRankOutputExec(ranked))
               .orElse(branch);
         });
   }
@@ -127,28 +127,29 @@ final class RankingRules {
   }
 
   private static SparkPlan rewriteBranches(
-      SparkPlan plan, Reader reader, BiFunction<SparkPlan, Reader, SparkPlan> rewrite) {
+      SparkPlan plan, BranchUse use, BiFunction<SparkPlan, BranchUse, SparkPlan> rewrite) {
     Optional<WindowExec> ranking = rankingUnder(plan);
     if (ranking.isPresent()) {
       SparkPlan sort = ranking.get().child();
-      SparkPlan rewritten = rewriteBranches(sort, Reader.OPERATOR, rewrite);
-      return rewrite.apply(replace(plan, sort, rewritten), reader);
+      SparkPlan rewritten = rewriteBranches(sort, BranchUse.OPERATOR, rewrite);
+      return rewrite.apply(replace(plan, sort, rewritten), use);
     }
     if (plan instanceof WriteFilesExec write && sortsOnlyIntoFolders(write)) {
       return Rewrites.mapChildren(
           plan,
-          sort -> Rewrites.mapChildren(sort, rows -> rewriteBranches(rows, Reader.WRITE, rewrite)));
+          sort ->
+              Rewrites.mapChildren(sort, rows -> rewriteBranches(rows, BranchUse.WRITE, rewrite)));
     }
-    return Rewrites.mapChildren(plan, child -> rewriteBranches(child, asReader(plan), rewrite));
+    return Rewrites.mapChildren(plan, child -> rewriteBranches(child, useBy(plan), rewrite));
   }
 
-  private static Reader asReader(SparkPlan plan) {
+  private static BranchUse useBy(SparkPlan plan) {
     if (plan instanceof WriteFilesExec || plan instanceof V2TableWriteExec) {
-      return Reader.WRITE;
+      return BranchUse.WRITE;
     }
     return plan instanceof CollectLimitExec || plan instanceof BroadcastExchangeExec
-        ? Reader.RESULT
-        : Reader.OPERATOR;
+        ? BranchUse.RESULT
+        : BranchUse.OPERATOR;
   }
 
   private static boolean sortsOnlyIntoFolders(WriteFilesExec write) {

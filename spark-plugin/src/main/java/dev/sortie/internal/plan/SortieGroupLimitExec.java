@@ -142,18 +142,18 @@ public final class SortieGroupLimitExec extends SortingOperator {
   }
 
   /** Gives a partition's wanted rows in some form. */
-  interface Selection extends Serializable {
+  interface RowChoice extends Serializable {
     Iterator<InternalRow> of(GroupLimit limit, Iterator<InternalRow> sorted);
   }
 
-  RDD<InternalRow> kept(Selection selection) {
+  RDD<InternalRow> kept(RowChoice choice) {
     GroupLimit limit = limit();
     SQLMetric count = longMetric(OUTPUT_ROWS);
     return Scala.mapPartitions(
         sortChild(newSort()),
         InternalRow.class,
         (index, rows) ->
-            selection
+            choice
                 .of(limit, rows)
                 .map(
                     row -> {

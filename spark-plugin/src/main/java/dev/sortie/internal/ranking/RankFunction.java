@@ -38,7 +38,7 @@ public record RankFunction(RankFormula formula, int buckets) implements Serializ
         && window.windowExpression().forall(column -> of(column).isPresent());
   }
 
-  void write(Standing row, InternalRow values, int field) {
+  void write(RowPlace row, InternalRow values, int field) {
     switch (formula) {
       case ROW_NUMBER -> values.setInt(field, asInt(row.position));
       case RANK -> values.setInt(field, asInt(row.firstPeer));

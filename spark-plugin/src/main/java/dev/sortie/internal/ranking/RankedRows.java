@@ -18,7 +18,7 @@ final class RankedRows extends AbstractIterator<InternalRow> {
   private final Census census;
   private final RankFunction[] functions;
   private final @Nullable PeerDetector peers;
-  private final Standing standing = new Standing();
+  private final RowPlace place = new RowPlace();
   private final UnsafeRow ranks;
   private final JoinedRow joined = new JoinedRow();
   private final UnsafeProjection toOutput;
@@ -33,7 +33,7 @@ final class RankedRows extends AbstractIterator<InternalRow> {
         wanted.stream().anyMatch(function -> function.formula().countsPeersAlike())
             ? ranking.newPeers()
             : null;
-    standing.peerGroup = groupsBefore;
+    place.peerGroup = groupsBefore;
     int bytes = UnsafeRow.calculateBitSetWidthInBytes(functions.length) + 8 * functions.length;
     ranks = UnsafeRow.createFromByteArray(bytes, functions.length);
     toOutput = UnsafeProjection.create(ranking.outputTypes().toArray(DataType[]::new));
@@ -47,20 +47,20 @@ final class RankedRows extends AbstractIterator<InternalRow> {
   @Override
   public InternalRow next() {
     InternalRow row = sorted.next();
-    if (standing.position == 0) {
-      standing.position = census.rowsBefore();
-      standing.allRows = census.allRows();
+    if (place.position == 0) {
+      place.position = census.rowsBefore();
+      place.allRows = census.allRows();
     }
-    standing.position++;
+    place.position++;
     if (peers != null && peers.startsGroup(row)) {
-      standing.peerGroup++;
-      standing.firstPeer = standing.position;
+      place.peerGroup++;
+      place.firstPeer = place.position;
       if (sorted instanceof PeerGroups groups) {
-        standing.lastPeer = standing.position - 1 + groups.groupSize();
+        place.lastPeer = place.position - 1 + groups.groupSize();
       }
     }
     for (int i = 0; i < functions.length; i++) {
-      functions[i].write(standing, ranks, i);
+      functions[i].write(place, ranks, i);
     }
     return toOutput.apply(joined.apply(row, ranks));
   }

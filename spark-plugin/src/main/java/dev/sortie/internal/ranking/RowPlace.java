@@ -1,7 +1,7 @@
 package dev.sortie.internal.ranking;
 
 /** Where a row stands among all. Positions and groups count from 1. */
-final class Standing {
+final class RowPlace {
   long allRows;
   long position;
   long firstPeer;
