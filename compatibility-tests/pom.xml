@@ -16,6 +16,7 @@
     <!-- Tests alone make no jar. -->
     <maven.install.skip>true</maven.install.skip>
     <jars>${project.parent.basedir}/spark-plugin/target</jars>
+    <assess.jar>${project.parent.basedir}/assess/target/sortie-assess.jar</assess.jar>
     <!-- How many seeded plans each run compares with stock Spark. -->
     <sortie.plans.count>5</sortie.plans.count>
     <skippedTags>slow</skippedTags>
@@ -25,6 +26,12 @@
 
   <!-- For the compiler alone. Each run of the tests, below, names its own jar and its own Spark. -->
   <dependencies>
+    <dependency>
+      <groupId>dev.sortie</groupId>
+      <artifactId>assess</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>dev.sortie</groupId>
       <artifactId>spark-plugin</artifactId>
@@ -205,8 +212,12 @@
               <goal>test</goal>
             </goals>
             <configuration>
-              <groups>remote-shuffle</groups>
+              <groups>remote-shuffle | assess</groups>
               <reportNameSuffix>remote-shuffle</reportNameSuffix>
+              <additionalClasspathElements>
+                <element>${jars}/sortie.jar</element>
+                <element>${assess.jar}</element>
+              </additionalClasspathElements>
               <additionalClasspathDependencies>
                 <dependency>
                   <groupId>org.apache.spark</groupId>
@@ -287,12 +298,13 @@
                   <goal>test</goal>
                 </goals>
                 <configuration>
-                  <groups>remote-shuffle</groups>
+                  <groups>remote-shuffle | assess</groups>
                   <reportNameSuffix>remote-clients</reportNameSuffix>
                   <systemPropertyVariables>
                     <sortie.clients>CelebornClientSide,UniffleClientSide</sortie.clients>
                   </systemPropertyVariables>
                   <additionalClasspathElements>
+                    <element>${assess.jar}</element>
                     <element>${jars}/sortie_2.12.jar</element>
                   </additionalClasspathElements>
                   <additionalClasspathDependencies>

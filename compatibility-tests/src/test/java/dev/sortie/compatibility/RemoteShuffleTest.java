@@ -15,6 +15,8 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -25,14 +27,24 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** {@code -Dsortie.clients} names the kinds of {@link ClientSide} to use. */
 @Tag("remote-shuffle")
 class RemoteShuffleTest {
-  private static final SparkSession ROOT =
-      LocalSpark.start(
-          new SparkConf()
-              .set("spark.shuffle.manager", RemoteManager.class.getName())
-              .set("spark.sortie.remoteShuffle", "true")
-              .set("spark.sortie.maxRunRows", "700"));
+  private static SparkSession root;
 
-  private final SparkSession spark = ROOT.newSession();
+  private final SparkSession spark = root.newSession();
+
+  @BeforeAll
+  static void start() {
+    root =
+        LocalSpark.start(
+            new SparkConf()
+                .set("spark.shuffle.manager", RemoteManager.class.getName())
+                .set("spark.sortie.remoteShuffle", "true")
+                .set("spark.sortie.maxRunRows", "700"));
+  }
+
+  @AfterAll
+  static void stop() {
+    root.stop();
+  }
 
   static Stream<String> clients() {
     return Stream.of(System.getProperty("sortie.clients", "ClientSide").split(","));
