@@ -20,6 +20,7 @@
     <!-- How many seeded plans each run compares with stock Spark. -->
     <sortie.plans.count>5</sortie.plans.count>
     <skippedTags>slow</skippedTags>
+    <testsOnThePatch>**/*PlansTest.java</testsOnThePatch>
     <celeborn.version>0.5.4</celeborn.version>
     <uniffle.version>0.9.2</uniffle.version>
   </properties>
@@ -147,6 +148,9 @@
             </goals>
             <configuration>
               <reportNameSuffix>spark-4.1.2</reportNameSuffix>
+              <includes>
+                <include>${testsOnThePatch}</include>
+              </includes>
               <systemPropertyVariables>
                 <!-- Seed 604 sorts such a union. -->
                 <sortie.plans.firstSeed>600</sortie.plans.firstSeed>
@@ -497,6 +501,7 @@
       <properties>
         <sortie.plans.count>300</sortie.plans.count>
         <skippedTags />
+        <testsOnThePatch>**/*Test.java</testsOnThePatch>
       </properties>
     </profile>
   </profiles>

@@ -22,6 +22,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -83,6 +84,7 @@ class GroupLimitTest extends OnEachBackend {
   }
 
   @Test
+  @Tag("slow")
   void takesEveryTypeAsAGroupAndAsARank() {
     set("spark.sql.codegen.wholeStage", false);
     Random random = new Random(1);

@@ -21,6 +21,7 @@ import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +67,7 @@ class WritesTest extends OnEachBackend {
         "SELECT * FROM (SELECT /*+ REBALANCE(p) */ * FROM %s) SORT BY k",
         "SELECT * FROM (SELECT /*+ REBALANCE(5, s) */ * FROM %s) SORT BY k"
       })
+  @Tag("slow")
   void makesFilesOfSparksSize(String query) {
     set("spark.sql.adaptive.advisoryPartitionSizeInBytes", "400k");
     assertSimilarFiles(() -> spark.sql(query.formatted(ROWS)));
