@@ -25,8 +25,9 @@ class LauncherTest {
         "mvnw",
         """
         #!/bin/sh
-        mkdir -p spark-plugin/target
+        mkdir -p spark-plugin/target assess/target
         touch built spark-plugin/target/sortie.jar benchmarks/target/sortie-bench.jar
+        touch assess/target/sortie-assess.jar
         """);
     assertTrue(builds());
     assertFalse(builds());
