@@ -1,5 +1,6 @@
 package dev.sortie.compatibility.remote;
 
+import dev.sortie.internal.compat.Shuffles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,13 +10,11 @@ import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.commons.lang3.reflect.ConstructorUtils;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
-import org.apache.spark.scheduler.CompressedMapStatus;
 import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.shuffle.BaseShuffleHandle;
 import org.apache.spark.shuffle.ShuffleHandle;
@@ -105,24 +104,7 @@ public final class RemoteManager extends SortShuffleManager {
     public Option<MapStatus> stop(boolean success) {
       BlockManagerId location =
           BlockManagerId.apply(attempt, "127.0.0.1", 1, Option.apply(attempt));
-      // Spark 4.1 added the checksum.
-      Object[] before = {location, lengths, task.taskAttemptId()};
-      Object[] since = {location, lengths, task.taskAttemptId(), 0L};
-      try {
-        boolean hasChecksum =
-            ConstructorUtils.getAccessibleConstructor(
-                    CompressedMapStatus.class,
-                    BlockManagerId.class,
-                    long[].class,
-                    long.class,
-                    long.class)
-                != null;
-        return Option.apply(
-            ConstructorUtils.invokeConstructor(
-                CompressedMapStatus.class, hasChecksum ? since : before));
-      } catch (ReflectiveOperationException e) {
-        throw new IllegalStateException(e);
-      }
+      return Option.apply(Shuffles.mapStatus(location, lengths, task.taskAttemptId(), 0));
     }
   }
 

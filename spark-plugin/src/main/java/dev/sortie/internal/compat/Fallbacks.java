@@ -10,7 +10,7 @@ public final class Fallbacks {
   private final Log log = new Log();
 
   public void leaveSort(SQLConf conf, String why) {
-    failIfAsked(Setting.ON_FALLBACK.in(conf).orElse(Setting.Fallback.LOG), why);
+    failIfAsked(Setting.ON_FALLBACK.valueIn(conf), why);
     warn("a sort", why);
   }
 

@@ -18,7 +18,7 @@ public final class ShuffleManagers {
   public static Optional<String> refusal() {
     Setting<Boolean> allowed = Setting.REMOTE_SHUFFLE;
     return isSparks()
-            || allowed.in(SQLConf.get()).or(() -> allowed.in(SparkEnv.get().conf())).orElse(false)
+            || allowed.in(SQLConf.get()).orElseGet(() -> allowed.valueIn(SparkEnv.get().conf()))
         ? Optional.empty()
         : Optional.of(
             "Sortie is not tested with the shuffle manager %s, and %s is false"

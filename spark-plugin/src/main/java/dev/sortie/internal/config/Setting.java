@@ -162,6 +162,19 @@ public record Setting<T>(
     return parse(conf.get(key, null));
   }
 
+  /** What is set, or else the default. Not for a number, whose default its reader works out. */
+  public T valueIn(SQLConf conf) {
+    return in(conf).orElseGet(this::defaultValue);
+  }
+
+  public T valueIn(SparkConf conf) {
+    return in(conf).orElseGet(this::defaultValue);
+  }
+
+  private T defaultValue() {
+    return parse(byDefault).orElseThrow();
+  }
+
   private Optional<T> parse(@Nullable String text) {
     try {
       return Optional.ofNullable(text).map(t -> t.strip().toLowerCase(Locale.ROOT)).flatMap(parser);

@@ -25,7 +25,6 @@ final class MapOutput implements BlockPartitioner.Output {
   /** Of each partition's frames. */
   final long[] frameBytes;
 
-  private final long[] rows;
   private final Routing routing;
   private final int source;
   private final boolean checksumsRows;
@@ -43,7 +42,6 @@ final class MapOutput implements BlockPartitioner.Output {
     sizes = new StockSizes(codec, routing.partitions());
     checksum = new RowChecksum(fields);
     frameBytes = new long[routing.partitions()];
-    rows = new long[routing.partitions()];
     boolean compresses =
         path == ShufflePath.DIRECT
             && SparkEnv.get().conf().getBoolean("spark.shuffle.compress", true);
@@ -73,7 +71,7 @@ final class MapOutput implements BlockPartitioner.Output {
       partitioner.close();
     }
     if (routing.hasCensus()) {
-      Census.write(rows, blocks, frameBytes);
+      Census.write(sizes.rowsByPartition(), blocks, frameBytes);
     }
     statistics().loadNanos = System.nanoTime() - start - statistics().sortNanos;
     return blocks.frames();
@@ -82,7 +80,6 @@ final class MapOutput implements BlockPartitioner.Output {
   @Override
   public void block(int partition, byte[] block, int length) {
     sizes.add(partition, block);
-    rows[partition] += BlockCodec.rows(block);
     frameBytes[partition] += blocks.add(partition, block, length);
   }
 

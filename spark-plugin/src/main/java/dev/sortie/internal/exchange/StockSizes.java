@@ -27,7 +27,7 @@ final class StockSizes {
   private final BlockCodec codec;
   private final RowBatch sample = new RowBatch();
   private final long[] streamBytes;
-  private long rows;
+  private final long[] rows;
   private long blocks;
   private long sampledBytes;
   private long sampledCompressedBytes;
@@ -35,10 +35,11 @@ final class StockSizes {
   StockSizes(BlockCodec codec, int partitions) {
     this.codec = codec;
     streamBytes = new long[partitions];
+    rows = new long[partitions];
   }
 
   void add(int partition, byte[] block) {
-    rows += BlockCodec.rows(block);
+    rows[partition] += BlockCodec.rows(block);
     streamBytes[partition] +=
         BlockCodec.rowBytes(block) + (long) LENGTH_BYTES * BlockCodec.rows(block);
     if (blocks++ % BLOCKS_PER_SAMPLE == 0) {
@@ -66,12 +67,16 @@ final class StockSizes {
   }
 
   long rows() {
+    return Arrays.stream(rows).sum();
+  }
+
+  long[] rowsByPartition() {
     return rows;
   }
 
   /** The exact bytes of all the rows, uncompressed. */
   long rowBytes() {
-    return Arrays.stream(streamBytes).sum() - LENGTH_BYTES * rows;
+    return Arrays.stream(streamBytes).sum() - LENGTH_BYTES * rows();
   }
 
   /** An estimate of one partition's bytes on disk. */

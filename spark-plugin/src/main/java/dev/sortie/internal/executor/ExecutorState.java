@@ -97,7 +97,7 @@ public final class ExecutorState {
   }
 
   private BackendChoice choiceAtStart() {
-    return Setting.BACKEND.in(env.conf()).orElse(BackendChoice.AUTO);
+    return Setting.BACKEND.valueIn(env.conf());
   }
 
   private void announce() {

@@ -31,7 +31,7 @@ public record HostBudget(long bytes, int taskSlots) {
   public static HostBudget of(SparkConf conf, long heapBytes) {
     int slots = taskSlots(conf);
     long least = slots * Engine.MIN_TASK_BYTES;
-    boolean mayUseGpu = Setting.BACKEND.in(conf).orElse(BackendChoice.AUTO) != BackendChoice.CPU;
+    boolean mayUseGpu = Setting.BACKEND.valueIn(conf) != BackendChoice.CPU;
     long spare =
         MemoryOverhead.bytes(conf, heapBytes)
             - jvmBytes(slots)

@@ -18,9 +18,7 @@ public record OperatorSetup(BackendChoice backend, int maxRunRows, Map<String, S
   public static OperatorSetup of(SQLConf conf, Map<String, SQLMetric> metrics) {
     long maxRunRows = Setting.MAX_RUN_ROWS.in(conf).orElse(Long.MAX_VALUE);
     return new OperatorSetup(
-        Setting.BACKEND.in(conf).orElse(BackendChoice.AUTO),
-        (int) Math.min(Integer.MAX_VALUE, maxRunRows),
-        metrics);
+        Setting.BACKEND.valueIn(conf), (int) Math.min(Integer.MAX_VALUE, maxRunRows), metrics);
   }
 
   /** Adds Sortie's metrics to an operator's others. */

@@ -121,7 +121,7 @@ public final class Explanation {
       return Optional.of(
           "the session started without spark.plugins=" + SortiePlugin.class.getName());
     }
-    return Setting.ENABLED.in(session.conf()).orElse(true)
+    return Setting.ENABLED.valueIn(session.conf())
         ? Optional.empty()
         : Optional.of(Setting.ENABLED.key() + " is false");
   }

@@ -86,7 +86,7 @@ public final class Planner extends ColumnarRule {
   /** A bad value must not fail the statement that corrects it, so only a sort reads one. */
   private static UnaryOperator<SparkPlan> ifEnabled(UnaryOperator<SparkPlan> rewrite) {
     return plan ->
-        sorts(plan) && Setting.ENABLED.in(SQLConf.get()).orElse(true) ? rewrite.apply(plan) : plan;
+        sorts(plan) && Setting.ENABLED.valueIn(SQLConf.get()) ? rewrite.apply(plan) : plan;
   }
 
   private static SparkPlan announce(SparkPlan plan) {

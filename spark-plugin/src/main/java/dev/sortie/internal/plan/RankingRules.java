@@ -76,13 +76,11 @@ final class RankingRules {
         });
   }
 
-  /** What takes the place of a node, if it is a ranking over an exchange that was cut. */
-  private static Optional<SparkPlan> parallel(SparkPlan node) {
-    return node instanceof WindowExec window
-            && isRanking(window)
-            && Inputs.unwrapped(window.child().children().head()) instanceof RankingExchangeExec
-        ? Optional.of(
-            new SortieRankExec(window.withNewChildInternal(window.child().children().head())))
+  /** What takes the place of a ranking, if its exchange was cut. */
+  private static Optional<SparkPlan> parallel(WindowExec ranking) {
+    SparkPlan input = ranking.child().children().head();
+    return Inputs.unwrapped(input) instanceof RankingExchangeExec
+        ? Optional.of(new SortieRankExec(ranking.withNewChildInternal(input)))
         : Optional.empty();
   }
 
@@ -96,7 +94,7 @@ final class RankingRules {
   static Optional<String> refusal(WindowExec window) {
     SQLConf conf = window.conf();
     List<Expression> keys = Scala.list(window.orderSpec()).stream().map(SortOrder::child).toList();
-    if (!Setting.PARALLEL_RANKING.in(conf).orElse(true)) {
+    if (!Setting.PARALLEL_RANKING.valueIn(conf)) {
       return Optional.of(Setting.PARALLEL_RANKING.key() + " is false");
     }
     if (!ShuffleManagers.isSparks()) {

@@ -78,7 +78,7 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
   }
 
   boolean mayRepeatCostlyInput() {
-    return !Setting.EVALUATE_ONCE.in(conf()).orElse(true);
+    return !Setting.EVALUATE_ONCE.valueIn(conf());
   }
 
   Routing finish(Routing.ByRange routing) {
@@ -250,9 +250,7 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
   }
 
   private SparkPlan withTagsOfThis(SparkPlan stockCopy) {
-    SparkPlan copy = standInFor((ShuffleExchangeExec) stockCopy);
-    copy.copyTagsFrom(this);
-    return copy;
+    return Rewrites.inPlaceOf(this, standInFor((ShuffleExchangeExec) stockCopy));
   }
 
   @Override

@@ -51,13 +51,8 @@ final class SortieGroupRankExec extends SortieOperator {
   }
 
   @Override
-  Map<String, SQLMetric> stockMetrics() {
-    return Map$.MODULE$.empty();
-  }
-
-  @Override
   public Map<String, SQLMetric> metrics() {
-    return stockMetrics();
+    return Map$.MODULE$.empty();
   }
 
   @Override

@@ -13,11 +13,10 @@ import scala.Tuple2;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.List;
 import scala.collection.immutable.Map;
+import scala.collection.immutable.Map$;
 import scala.collection.immutable.Seq;
 
-/**
- * What Scala would generate for the sort, the top-k and the group limit, were they case classes.
- */
+/** What Scala would generate for the sorts, limits and rankings, were they case classes. */
 public abstract class SortieOperator extends SparkPlan implements ReplacementExec {
   private static final long serialVersionUID = 1L;
 
@@ -26,7 +25,9 @@ public abstract class SortieOperator extends SparkPlan implements ReplacementExe
   abstract SortieOperator standInFor(SparkPlan stock);
 
   /** Those of the stock node's metrics that this one fills too. */
-  abstract Map<String, SQLMetric> stockMetrics();
+  Map<String, SQLMetric> stockMetrics() {
+    return Map$.MODULE$.empty();
+  }
 
   OperatorSetup setup() {
     return OperatorSetup.of(conf(), metrics());
@@ -74,16 +75,12 @@ public abstract class SortieOperator extends SparkPlan implements ReplacementExe
 
   @Override
   public SparkPlan makeCopy(Object[] arguments) {
-    SparkPlan copy = standInFor(stock().makeCopy(arguments));
-    copy.copyTagsFrom(this);
-    return copy;
+    return Rewrites.inPlaceOf(this, standInFor(stock().makeCopy(arguments)));
   }
 
   @Override
   public SparkPlan clone() {
-    SparkPlan copy = standInFor(stock().clone());
-    copy.copyTagsFrom(this);
-    return copy;
+    return Rewrites.inPlaceOf(this, standInFor(stock().clone()));
   }
 
   @Override

@@ -17,8 +17,6 @@ import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.execution.window.WindowExec;
-import scala.collection.immutable.Map;
-import scala.collection.immutable.Map$;
 import scala.collection.immutable.Seq;
 
 /**
@@ -43,11 +41,6 @@ final class SortieRankExec extends SortieOperator {
   @Override
   SortieOperator standInFor(SparkPlan other) {
     return new SortieRankExec((WindowExec) other);
-  }
-
-  @Override
-  Map<String, SQLMetric> stockMetrics() {
-    return Map$.MODULE$.empty();
   }
 
   @Override

@@ -43,13 +43,8 @@ final class SortieRankOutputExec extends SortieOperator {
   }
 
   @Override
-  Map<String, SQLMetric> stockMetrics() {
-    return Map$.MODULE$.empty();
-  }
-
-  @Override
   public Map<String, SQLMetric> metrics() {
-    return stockMetrics();
+    return Map$.MODULE$.empty();
   }
 
   @Override

@@ -9,9 +9,6 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.metric.SQLMetric;
-import scala.collection.immutable.Map;
-import scala.collection.immutable.Map$;
 
 /** Sorts each partition. */
 public final class SortieSortExec extends SortingOperator {
@@ -31,11 +28,6 @@ public final class SortieSortExec extends SortingOperator {
   @Override
   SortieOperator standInFor(SparkPlan other) {
     return new SortieSortExec((SortExec) other);
-  }
-
-  @Override
-  Map<String, SQLMetric> stockMetrics() {
-    return Map$.MODULE$.empty();
   }
 
   @Override

@@ -53,7 +53,7 @@ public final class PairSorts<K, V> {
   }
 
   private boolean isTaken() {
-    if (!Setting.ENABLED.in(settings).orElse(true)) {
+    if (!Setting.ENABLED.valueIn(settings)) {
       return false;
     }
     Optional<String> refusal = Support.RDD.refusal().or(ShuffleManagers::refusal);

@@ -32,8 +32,7 @@ public final class DriverStart implements DriverPlugin {
     Setting.warnOfUnknown(Arrays.stream(conf.getAll()).map(Tuple2::_1).toList());
     Optional<String> misfit = Support.SORT.refusal();
     if (misfit.isPresent()) {
-      Fallbacks.failIfAsked(
-          Setting.ON_FALLBACK.in(conf).orElse(Setting.Fallback.LOG), misfit.get());
+      Fallbacks.failIfAsked(Setting.ON_FALLBACK.valueIn(conf), misfit.get());
       return Map.of(IDLE, "", MISFIT, misfit.get());
     }
     warnOfIdleCores(conf);

@@ -27,8 +27,4 @@ public record Bounds(double low, double high) {
         ? new Bounds(1, 1)
         : new Bounds(taskSeconds / (taskSeconds - low), taskSeconds / (taskSeconds - high));
   }
-
-  public boolean holds(double value) {
-    return low <= value && value <= high;
-  }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 public record SortFinding(
     String operator, String verdict, long rows, long spillBytes, long gpuFaults) {
   static final String GPU_RUNS = "runs on the GPU";
+  private static final String CPU_RUNS = "runs on the CPU";
 
   /** Where Spark records what the driver's plugin tells the executors'. */
   private static final String PLUGINS_NOTE = "spark.plugins.internal.conf.dev.sortie.SortiePlugin.";
@@ -20,7 +21,7 @@ public record SortFinding(
   static List<SortFinding> of(LoggedQuery query, Operators operators) {
     List<SortFinding> findings = new ArrayList<>();
     for (PlanNode node : operators.all) {
-      if (node.metrics().containsKey("runs on the CPU")) {
+      if (node.metrics().containsKey(CPU_RUNS)) {
         findings.add(of(query, node, "taken by Sortie" + backend(query, node)));
       }
     }
@@ -45,7 +46,7 @@ public record SortFinding(
 
   private static String backend(LoggedQuery query, PlanNode node) {
     long onGpu = query.total(node, GPU_RUNS);
-    long onCpu = query.total(node, "runs on the CPU");
+    long onCpu = query.total(node, CPU_RUNS);
     if (onGpu > 0 && onCpu > 0) {
       return ", in %d runs on the GPU and %d on the CPU".formatted(onGpu, onCpu);
     }

@@ -66,11 +66,10 @@ final class StageMeter {
 
   private void countTaken(PlanNode node) {
     if (Operators.isExchange(node)) {
-      addRows(
-          Work.ROWS_SHUFFLED, Work.BYTES_SHUFFLED, stage.value(node, Operators.ROWS_WRITTEN), node);
+      long written = stage.value(node, Operators.ROWS_WRITTEN);
+      addRows(Work.ROWS_SHUFFLED, Work.BYTES_SHUFFLED, written, node);
       addRows(Work.ROWS_FETCHED, Work.BYTES_FETCHED, stage.value(node, Operators.ROWS_READ), node);
-      long rows = stage.value(node, Operators.ROWS_WRITTEN);
-      add(Work.SHUFFLE_BLOCKS, (double) Math.min(rows, stage.tasks() * partitions(node)));
+      add(Work.SHUFFLE_BLOCKS, (double) Math.min(written, stage.tasks() * partitions(node)));
     } else if (Operators.isSort(node)) {
       addRows(Work.ROWS_SORTED, Work.BYTES_SORTED, Operators.rowsInto(node, stage), node);
       add(Work.NANOS_SORTING, NANOS_PER_MILLI * (double) stage.value(node, "sort time"));
