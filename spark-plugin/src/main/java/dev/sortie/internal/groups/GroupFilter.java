@@ -17,8 +17,9 @@ import org.apache.spark.util.TaskCompletionListener;
  */
 @SuppressWarnings("EnumOrdinal") // An EnumMap would box a count for every row.
 final class GroupFilter implements InputCursor {
-  private static final int TRIAL_ROWS = 1 << 16;
-  private static final int LONGEST_REST = 16 * TRIAL_ROWS;
+  private static final int TRIAL_ROWS = 1 << 14;
+  private static final int FIRST_REST = 1 << 15;
+  private static final int LONGEST_REST = 1 << 20;
 
   /** So many surplus rows are evidence enough, before a trial is over. */
   private static final int TELLING_SURPLUS = 256;
@@ -33,7 +34,7 @@ final class GroupFilter implements InputCursor {
 
   private final int[] standings = new int[Standing.values().length];
   private long restingRows;
-  private int nextRest = TRIAL_ROWS;
+  private int nextRest = FIRST_REST;
   private boolean missesMuch;
   private int[] selected = new int[0];
 
@@ -130,7 +131,7 @@ final class GroupFilter implements InputCursor {
     boolean isFull = share(Standing.UNKNOWN) > 0;
     // Groups that are still filling will drop rows later.
     boolean isFutile =
-        share(Standing.BEATEN) < 0.1 && (isFull || hasMissedMuch() || share(Standing.FIRST) > 0.95);
+        share(Standing.BEATEN) < 0.1 && (isFull || hasMissedMuch() || repeatsOnceFull() < 0.25);
     if (isFutile) {
       restingRows = nextRest;
       nextRest = Math.min(LONGEST_REST, 2 * nextRest);
@@ -141,6 +142,12 @@ final class GroupFilter implements InputCursor {
     }
     Arrays.fill(standings, 0);
     tried = 0;
+  }
+
+  /** The share of rows that would find their group in a full table, if groups came at random. */
+  private double repeatsOnceFull() {
+    double meanGroups = thresholds.groups() - standings[Standing.FIRST.ordinal()] / 2.0;
+    return (1 - share(Standing.FIRST)) * thresholds.mostGroups() / meanGroups;
   }
 
   private boolean hasMissedMuch() {

@@ -58,6 +58,20 @@ final class GroupTable extends MemoryConsumer {
     return base;
   }
 
+  int groups() {
+    return groups;
+  }
+
+  /** How many it could hold, with keys no longer than so far. */
+  long mostGroups() {
+    return crowd(Long.highestOneBit(maxBytes / (keyAt + keyRoom)));
+  }
+
+  /** So many slots take no more groups than this. */
+  private static long crowd(long slots) {
+    return slots * 5 / 8;
+  }
+
   static int hash(UnsafeRow key) {
     return hash(key.getBaseObject(), key.getBaseOffset(), key.getSizeInBytes());
   }
@@ -78,7 +92,7 @@ final class GroupTable extends MemoryConsumer {
   /** The offset of the group's value, which is all zeros if the group is new, or no room. */
   long valueOf(UnsafeRow key) {
     int bytes = key.getSizeInBytes();
-    boolean isCrowded = 8L * groups >= 5L * slots;
+    boolean isCrowded = groups >= crowd(slots);
     if ((isCrowded || bytes > keyRoom) && !isFull) {
       isFull =
           !rebuild(isCrowded ? Math.max(FIRST_SLOTS, 2 * slots) : slots, Math.max(keyRoom, bytes));

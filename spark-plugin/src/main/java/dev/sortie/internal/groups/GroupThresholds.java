@@ -129,6 +129,14 @@ final class GroupThresholds {
     return Platform.getLong(base, first + 8L * index);
   }
 
+  int groups() {
+    return table.groups();
+  }
+
+  long mostGroups() {
+    return table.mostGroups();
+  }
+
   /** Forgets every group, and frees the memory. */
   void clear() {
     table.clear();

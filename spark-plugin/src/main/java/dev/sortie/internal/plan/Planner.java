@@ -22,7 +22,6 @@ import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
-import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -100,8 +99,10 @@ public final class Planner extends ColumnarRule {
   /** The check is told of each sort's refusal, or that it has none. */
   private static SparkPlan replaceOperators(SparkPlan plan, Consumer<Optional<String>> check) {
     SparkPlan ranked =
-        Support.EXCHANGE.refusal().isPresent() ? plan : RankingRules.replaceWindows(plan);
-    return reuseRanks(fuseGroupLimits(replaceSorts(ranked, check)), false);
+        Support.EXCHANGE.refusal().isPresent()
+            ? plan
+            : RankingRules.replaceWindows(plan, () -> check.accept(Optional.empty()));
+    return GroupLimitRules.replaceLimits(replaceSorts(ranked, check));
   }
 
   private static boolean sorts(SparkPlan plan) {
@@ -164,26 +165,6 @@ public final class Planner extends ColumnarRule {
         node instanceof SortExec sort
             ? new SortieSortExec(sort)
             : SortieTopKExec.of((TakeOrderedAndProjectExec) node));
-  }
-
-  /** A group limit always has a window or an exchange above it. */
-  private static SparkPlan fuseGroupLimits(SparkPlan plan) {
-    return mapChildren(
-        plan,
-        child ->
-            fuseGroupLimits(
-                SortieGroupLimitExec.of(child, plan)
-                    .map(fused -> inPlaceOf(child, fused))
-                    .orElse(child)));
-  }
-
-  private static SparkPlan reuseRanks(SparkPlan plan, boolean feedsProjection) {
-    boolean projects =
-        plan instanceof ProjectExec || (plan instanceof FilterExec && feedsProjection);
-    SparkPlan node = mapChildren(plan, child -> reuseRanks(child, projects));
-    return SortieGroupRankExec.of(node, feedsProjection)
-        .map(ours -> inPlaceOf(node, ours))
-        .orElse(node);
   }
 
   /** Says why one of Spark's sorts, top-ks, rankings or exchanges is not replaced. */

@@ -62,14 +62,16 @@ final class RankingRules {
         });
   }
 
-  /** Ranks the ranges of each exchange that was cut. */
-  static SparkPlan replaceWindows(SparkPlan plan) {
+  /** Ranks the ranges of each exchange that was cut, and tells of each sort that it so takes. */
+  static SparkPlan replaceWindows(SparkPlan plan, Runnable onSortTaken) {
     return rewriteBranches(
         plan,
         BranchUse.RESULT,
         (branch, use) -> {
           WindowExec window = rankingUnder(branch).orElseThrow();
-          return parallel(window)
+          Optional<SparkPlan> parallel = parallel(window);
+          parallel.ifPresent(ours -> onSortTaken.run());
+          return parallel
               .map(ours -> replace(branch, window, ours))
               .map(ranked -> use == BranchUse.WRITE ? ranked : new SortieRankOutputExec(ranked))
               .orElse(branch);

@@ -9,7 +9,6 @@ import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.rows.RowLayout;
-import dev.sortie.internal.sort.SortSpec;
 import dev.sortie.internal.sort.SortedPartitions;
 import java.io.Serializable;
 import java.util.List;
@@ -117,7 +116,7 @@ public final class SortieGroupLimitExec extends SortingOperator {
 
   private SortedPartitions newSort() {
     var metrics = Scala.updated(metrics(), OUTPUT_ROWS, longMetric(SORTED_ROWS));
-    return new SortedPartitions(SortSpec.ofAllRows(layout(), OperatorSetup.of(conf(), metrics)));
+    return limit().newSort(OperatorSetup.of(conf(), metrics));
   }
 
   /** What a partial limit gives its exchange, with columns still as columns. */

@@ -125,7 +125,7 @@ public final class SortieTopKExec extends SortieOperator {
   }
 
   private SortedPartitions selection(boolean stopsEarly) {
-    return new SortedPartitions(new SortSpec(layout(), setup(), stock.limit(), stopsEarly));
+    return new SortedPartitions(SortSpec.ofFirstRows(layout(), setup(), stock.limit(), stopsEarly));
   }
 
   private RDD<InternalRow> first(RDD<InternalRow> sorted) {

@@ -1,25 +1,43 @@
 package dev.sortie.internal.sort;
 
+import dev.sortie.arrow.internal.run.GroupSelection;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.rows.RowLayout;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a sort's tasks are to do.
  *
  * @param limit how many rows each partition keeps: at least 1, or {@link #ALL_ROWS}
  * @param stopsAtLimit whether to read only the first {@code limit} rows
+ * @param groups the only rows that its reader wants, if that is a group limit
  */
-public record SortSpec(RowLayout layout, OperatorSetup setup, long limit, boolean stopsAtLimit)
+public record SortSpec(
+    RowLayout layout,
+    OperatorSetup setup,
+    long limit,
+    boolean stopsAtLimit,
+    @Nullable GroupSelection groups)
     implements Serializable {
   static final long ALL_ROWS = Long.MAX_VALUE;
 
   public static SortSpec ofAllRows(RowLayout layout, OperatorSetup setup) {
-    return new SortSpec(layout, setup, ALL_ROWS, false);
+    return new SortSpec(layout, setup, ALL_ROWS, false, null);
   }
 
+  public static SortSpec ofFirstRows(
+      RowLayout layout, OperatorSetup setup, long limit, boolean stopsAtLimit) {
+    return new SortSpec(layout, setup, limit, stopsAtLimit, null);
+  }
+
+  public SortSpec wantingOnly(GroupSelection selection) {
+    return new SortSpec(layout, setup, limit, stopsAtLimit, selection);
+  }
+
+  /** A selection of groups needs all of its keys to be eager, so it does not carry over. */
   SortSpec withLayout(RowLayout other) {
-    return new SortSpec(other, setup, limit, stopsAtLimit);
+    return new SortSpec(other, setup, limit, stopsAtLimit, null);
   }
 
   boolean isTopK() {

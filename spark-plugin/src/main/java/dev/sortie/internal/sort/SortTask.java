@@ -120,10 +120,14 @@ final class SortTask implements RowSource {
   }
 
   private ExternalSorter newSorter(boolean isMixed) {
-    return closing(
+    ExternalSorter sorter =
         isMixed
             ? ExternalSorter.ofMixedInput(context, layout.schema())
-            : new ExternalSorter(context, layout.schema(), null));
+            : new ExternalSorter(context, layout.schema(), null);
+    if (spec.groups() != null) {
+      sorter.wantOnly(spec.groups());
+    }
+    return closing(sorter);
   }
 
   private ExternalSorter closing(ExternalSorter sorter) {

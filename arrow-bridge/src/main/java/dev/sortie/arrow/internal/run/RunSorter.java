@@ -89,9 +89,10 @@ public final class RunSorter {
 
   /**
    * Takes as many of the oldest blocks as fit in a run, but at least one, and orders their first
-   * rows. The run owns them.
+   * rows, or those of each group. The run owns them.
    */
-  public OrderedRun sortOldest(Deque<StoredBlock> waiting, long mostBytes, long limit) {
+  public OrderedRun sortOldest(
+      Deque<StoredBlock> waiting, long mostBytes, long limit, @Nullable GroupSelection groups) {
     while (true) {
       PinnedBlocks pins = new PinnedBlocks(context.store());
       List<StoredBlock> taken = new ArrayList<>();
@@ -119,6 +120,7 @@ public final class RunSorter {
               blocks,
               totals,
               count,
+              groups,
               blocks.size() > 1,
               (session, table, scratch) -> session.order(table, keys, count, scratch),
               context::countRun);
@@ -147,7 +149,7 @@ public final class RunSorter {
       pins.add(block, (array, start) -> blocks.add(new Block(array, start, rowBlocks)));
     }
     RunTotals totals = RunTotals.of(stored);
-    return order(pins, blocks, totals, (int) totals.rows(), divisible, step, outcome -> {});
+    return order(pins, blocks, totals, (int) totals.rows(), null, divisible, step, outcome -> {});
   }
 
   private @Nullable OrderedRun order(
@@ -155,6 +157,7 @@ public final class RunSorter {
       List<Block> blocks,
       RunTotals totals,
       int count,
+      @Nullable GroupSelection groups,
       boolean divisible,
       OrderStep step,
       Consumer<BackendCalls.CallOutcome> counter) {
@@ -178,7 +181,10 @@ public final class RunSorter {
     }
     long listed = slab.address + keyBytes(totals);
     spans.list(blocks, keys.size(), listed);
-    spans.arrange(listed, scratch.address(), count);
-    return new OrderedRun(pins, spans, table, scratch.address(), count);
+    int kept = groups == null ? count : groups.keep(table, keys, scratch.address(), count);
+    // A group limit reports the rows that it sorted.
+    context.statistics().outputRows += count - kept;
+    spans.arrange(listed, scratch.address(), kept);
+    return new OrderedRun(pins, spans, table, scratch.address(), kept);
   }
 }

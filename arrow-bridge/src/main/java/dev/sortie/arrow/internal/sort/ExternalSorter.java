@@ -11,6 +11,7 @@ import dev.sortie.arrow.internal.codec.BlockCodec;
 import dev.sortie.arrow.internal.device.BackendCalls;
 import dev.sortie.arrow.internal.run.DeviceRun;
 import dev.sortie.arrow.internal.run.GatheredRows;
+import dev.sortie.arrow.internal.run.GroupSelection;
 import dev.sortie.arrow.internal.run.OrderedRun;
 import dev.sortie.arrow.internal.run.RowBlockWriter;
 import dev.sortie.arrow.internal.run.RunSorter;
@@ -58,6 +59,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
   private final SortedRuns runs;
   private final Deque<StoredBlock> waiting = new ArrayDeque<>();
   private RunTotals waitingTotals = new RunTotals();
+  private @Nullable GroupSelection groups;
   private @Nullable SortedRows output;
   private boolean closed;
 
@@ -95,6 +97,15 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
     Preconditions.checkState(isMixed, "This sort takes its input in order");
     synchronized (context.memory()) {
       writer.setOrigin(origin);
+    }
+  }
+
+  /**
+   * Lets it leave out rows that are not selected. The reader must still look for any that remain.
+   */
+  public void wantOnly(GroupSelection selection) {
+    synchronized (context.memory()) {
+      groups = selection;
     }
   }
 
@@ -208,7 +219,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
   }
 
   private OrderedRun sortOldest(long mostBytes) {
-    OrderedRun run = sorter.sortOldest(waiting, mostBytes, limit());
+    OrderedRun run = sorter.sortOldest(waiting, mostBytes, limit(), groups);
     waitingTotals = RunTotals.of(waiting);
     if (topK != null && run.count() == topK.k) {
       topK.lowerThreshold(run, run.count() - 1);

@@ -2,6 +2,7 @@ package dev.sortie.kernels.internal.cpu.sort;
 
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.KeyColumn;
+import dev.sortie.kernels.internal.KeyPrefetch;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.RowOrder;
 import dev.sortie.kernels.internal.Table;
@@ -16,9 +17,16 @@ public final class CpuRowSort {
   /** Past this many runs, a merge makes more passes than a sort. */
   private static final int MAX_MERGED_RUNS = 32;
 
+  /** So few rows are compared in less time than it takes to pack them. */
+  private static final int MAX_COMPARED_ROWS = 6;
+
+  /** The keys of a segment up to this size are still in the cache from being packed. */
+  private static final int MAX_CACHED_ROWS = 4096;
+
   private final Table table;
   private final List<KeyColumn> keys;
   private final KeyPacker packer;
+  private final KeyPrefetch prefetch;
   private final WordSort wordSort;
   private final long words;
   private final long spare;
@@ -31,6 +39,7 @@ public final class CpuRowSort {
     this.table = table;
     this.keys = keys;
     this.packer = new KeyPacker(table, keys);
+    this.prefetch = new KeyPrefetch(table);
     this.wordSort = wordSort;
     this.words = words;
     this.spare = spare;
@@ -67,7 +76,7 @@ public final class CpuRowSort {
   }
 
   private void sort(int from, int to, int limit, int key, int depth) {
-    while (to - from > 2) {
+    while (to - from > MAX_COMPARED_ROWS) {
       long segment = words + 8L * from;
       int size = to - from;
       packer.pack(segment, spare + 8L * from, size, key, depth);
@@ -83,9 +92,7 @@ public final class CpuRowSort {
       from = (int) (large >>> 32);
       to = (int) large;
     }
-    if (to - from == 2) {
-      sortPair(from, key);
-    }
+    insertionSort(from, to, key);
   }
 
   /**
@@ -103,8 +110,12 @@ public final class CpuRowSort {
     long mask = ~Words.lowBits(packer.low());
     long large = 0;
     int start = Words.nextTie(words, from, to, mask);
+    int fetched = size <= MAX_CACHED_ROWS ? to : from;
     while (start < Math.min(to, limit)) {
       int end = Words.endOfTie(words, start, to, mask);
+      if (end > fetched && end - start <= MAX_COMPARED_ROWS) {
+        fetched = prefetchTies(start, to, mask, key);
+      }
       if (end - start > size / 2) {
         large = (long) start << 32 | end;
       } else {
@@ -115,17 +126,48 @@ public final class CpuRowSort {
     return large;
   }
 
-  private void sortPair(int at, int firstKey) {
-    long first = Words.get(words, at) & packer.rowMask();
-    long second = Words.get(words, at + 1) & packer.rowMask();
+  /** Returns the end of the words whose tied rows it has fetched. */
+  private int prefetchTies(int from, int to, long mask, int key) {
+    int end = Math.min(to, from + KeyPrefetch.ROWS);
+    int[] rows = prefetch.rows();
+    int rowMask = (int) packer.rowMask();
+    int count = 0;
+    long word = Words.get(words, from);
+    int tiesBefore = 0;
+    for (int i = from; i < end; i++) {
+      long next = Words.get(words, Math.min(i + 1, to - 1));
+      int tiesAfter = ((word ^ next) & mask) == 0 ? 1 : 0;
+      rows[count] = (int) word & rowMask;
+      count += tiesBefore | tiesAfter;
+      tiesBefore = tiesAfter;
+      word = next;
+    }
+    prefetch.touch(keys, key, count);
+    return end;
+  }
+
+  private void insertionSort(int from, int to, int firstKey) {
+    long rowMask = packer.rowMask();
+    for (int next = from + 1; next < to; next++) {
+      long row = Words.get(words, next) & rowMask;
+      int at = next;
+      for (; at > from; at--) {
+        long before = Words.get(words, at - 1) & rowMask;
+        if (compare((int) before, (int) row, firstKey) <= 0) {
+          break;
+        }
+        Words.put(words, at, before);
+      }
+      Words.put(words, at, row);
+    }
+  }
+
+  private int compare(int left, int right, int firstKey) {
     int order = 0;
     for (int k = firstKey; k < keys.size() && order == 0; k++) {
       Column column = table.column(keys.get(k).column());
-      order = RowOrder.compare(keys.get(k), column, (int) first, column, (int) second);
+      order = RowOrder.compare(keys.get(k), column, left, column, right);
     }
-    if (order > 0) {
-      Words.put(words, at, second);
-      Words.put(words, at + 1, first);
-    }
+    return order;
   }
 }

@@ -1,0 +1,75 @@
+package dev.sortie.internal.plan;
+
+import static dev.sortie.internal.plan.Rewrites.inPlaceOf;
+import static dev.sortie.internal.plan.Rewrites.mapChildren;
+
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.LessThan;
+import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/** Plans a filter on a rank, once its sorts are Sortie's. */
+final class GroupLimitRules {
+  private GroupLimitRules() {}
+
+  static SparkPlan replaceLimits(SparkPlan plan) {
+    return dropUnreadRanks(reuseRanks(fuseWithSorts(plan), false));
+  }
+
+  /** A group limit always has a window or an exchange above it. */
+  private static SparkPlan fuseWithSorts(SparkPlan plan) {
+    return mapChildren(
+        plan,
+        child ->
+            fuseWithSorts(
+                SortieGroupLimitExec.of(child, plan)
+                    .map(fused -> inPlaceOf(child, fused))
+                    .orElse(child)));
+  }
+
+  private static SparkPlan reuseRanks(SparkPlan plan, boolean feedsProjection) {
+    boolean projects =
+        plan instanceof ProjectExec || (plan instanceof FilterExec && feedsProjection);
+    SparkPlan node = mapChildren(plan, child -> reuseRanks(child, projects));
+    return SortieGroupRankExec.of(node, feedsProjection)
+        .map(ours -> inPlaceOf(node, ours))
+        .orElse(node);
+  }
+
+  private static SparkPlan dropUnreadRanks(SparkPlan plan) {
+    SparkPlan node = mapChildren(plan, GroupLimitRules::dropUnreadRanks);
+    return limitThatGives(node).orElse(node);
+  }
+
+  /**
+   * Dropping duplicates adds a rank, filters by it and takes it off again. That copies each row, to
+   * give just what the limit gave.
+   */
+  private static Optional<SparkPlan> limitThatGives(SparkPlan node) {
+    return node instanceof ProjectExec project
+            && project.child() instanceof FilterExec filter
+            && filter.child() instanceof SortieGroupRankExec ranked
+            && ranked.child() instanceof SortieGroupLimitExec limit
+            && project.projectList().equals(limit.output())
+            && holdsUpTo(filter.condition(), ranked.output().last(), limit.limit().lastRank())
+        ? Optional.of(limit)
+        : Optional.empty();
+  }
+
+  private static boolean holdsUpTo(Expression condition, Attribute rank, int lastRank) {
+    return condition instanceof BinaryComparison test
+        && test.left().semanticEquals(rank)
+        && test.right() instanceof Literal literal
+        && literal.value() instanceof Integer bound
+        && ((test instanceof EqualTo && bound == 1 && lastRank == 1)
+            || (test instanceof LessThanOrEqual && bound >= lastRank)
+            || (test instanceof LessThan && bound > lastRank));
+  }
+}
