@@ -127,6 +127,22 @@ class ColumnBypassTest extends OnEachBackend {
     assertBypassed("SELECT *, -id FROM t WHERE watched() AND id % 3 > 0 SORT BY many", SORT);
   }
 
+  /** Spark interprets a lambda, and so generates code only for the operators around its own. */
+  @Test
+  void holdsAcrossInterpretedOperators() {
+    write("parquet");
+    String lambda = "aggregate(s.b, 1L, (sum, x) -> sum + x)";
+    assertBypassed(
+        "SELECT *, %s FROM t WHERE watched() AND id %% 3 > 0 ORDER BY many".formatted(lambda),
+        EXCHANGE);
+    Answer answer =
+        assertBypassed(
+            "SELECT many a, few, s, p, amount, -r FROM (SELECT *, rand(1) r, id b FROM t WHERE watched())"
+                + " WHERE %s %% 4 > 0 AND r + b > 0 SORT BY a".formatted(lambda),
+            SORT);
+    assertEquals(ROWS * 3 / 4, answer.metric("Filter", "numOutputRows") % ROWS);
+  }
+
   @Test
   void thePlansNodesCountTheirRows() {
     write("parquet");

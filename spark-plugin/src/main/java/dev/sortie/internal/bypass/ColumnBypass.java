@@ -14,7 +14,9 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
@@ -56,14 +58,11 @@ public final class ColumnBypass {
   /** Empty if the plan is of another kind, or computes more columns than it passes on. */
   public static Optional<OperatorInput> of(SparkPlan plan) {
     // A new node takes its session from the thread.
-    if (!(plan instanceof WholeStageCodegenExec stage)
-        || SparkSession.getActiveSession().isEmpty()
-        || !isOverReadableScan(stage.child())) {
+    if (SparkSession.getActiveSession().isEmpty() || !isOverReadableScan(plan)) {
       return Optional.empty();
     }
-    List<Attribute> output = Scala.list(stage.output());
-    int[] sources =
-        output.stream().mapToInt(column -> source(stage.child(), column.exprId())).toArray();
+    List<Attribute> output = Scala.list(plan.output());
+    int[] sources = output.stream().mapToInt(column -> source(plan, column.exprId())).toArray();
     List<Attribute> computed =
         IntStream.range(0, sources.length)
             .filter(i -> sources[i] == BypassCursor.COMPUTED)
@@ -71,17 +70,24 @@ public final class ColumnBypass {
             .toList();
     return 2 * computed.size() < output.size()
             && computed.stream().allMatch(column -> isPlain(column.dataType()))
-        ? Optional.of(new ColumnBypass().read(stage, sources, computed))
+        ? Optional.of(new ColumnBypass().read(plan, sources, computed))
         : Optional.empty();
   }
 
   private static boolean isOverReadableScan(SparkPlan plan) {
-    if (plan instanceof FilterExec || plan instanceof ProjectExec) {
+    if (plan instanceof ProjectExec || passesColumnsOn(plan)) {
       return isOverReadableScan(plan.children().head());
     }
     return plan instanceof ColumnarToRowExec toRows
         && toRows.child() instanceof InputAdapter scan
         && isReadable(scan.schema());
+  }
+
+  /** An expression that Spark interprets cuts its generated code into several stages. */
+  private static boolean passesColumnsOn(SparkPlan plan) {
+    return plan instanceof FilterExec
+        || plan instanceof WholeStageCodegenExec
+        || plan instanceof InputAdapter;
   }
 
   /** Whether a vector's getters for it are among those that every version of Spark has. */
@@ -97,8 +103,8 @@ public final class ColumnBypass {
 
   /** The index of the scan's column that a column is, under whatever name. */
   private static int source(SparkPlan plan, ExprId column) {
-    if (plan instanceof FilterExec filter) {
-      return source(filter.child(), column);
+    if (passesColumnsOn(plan)) {
+      return source(plan.children().head(), column);
     }
     int index = Scala.list(plan.output()).stream().map(Attribute::exprId).toList().indexOf(column);
     if (!(plan instanceof ProjectExec project)) {
@@ -111,9 +117,8 @@ public final class ColumnBypass {
         : BypassCursor.COMPUTED;
   }
 
-  private OperatorInput read(WholeStageCodegenExec stage, int[] sources, List<Attribute> computed) {
-    // Generated code reads a column only where it is used, so the others cost nothing.
-    SparkPlan narrow = copy(stage, new ProjectExec(andNumber(computed), numbered(stage.child())));
+  private OperatorInput read(SparkPlan plan, int[] sources, List<Attribute> computed) {
+    SparkPlan narrow = givingOnly(computed, plan);
     List<DataType> types = computed.stream().map(Attribute::dataType).toList();
     List<MetricCopy> copies = List.copyOf(metrics);
     return new OperatorInput(
@@ -134,17 +139,48 @@ public final class ColumnBypass {
     }
   }
 
-  private SparkPlan numbered(SparkPlan plan) {
-    if (plan instanceof InputAdapter adapter) {
-      return copy(plan, new NumberedScan(adapter.child(), rowNumber));
+  /** Generated code reads a column only where it is used, so the others cost it nothing. */
+  private SparkPlan givingOnly(List<Attribute> columns, SparkPlan plan) {
+    if (plan instanceof WholeStageCodegenExec stage) {
+      return copy(stage, givingOnly(columns, stage.child()));
     }
-    SparkPlan child = numbered(plan.children().head());
+    SparkPlan copy =
+        numbered(plan, AttributeSet.apply(Scala.<Expression>seq(List.copyOf(columns))));
+    return copy instanceof ProjectExec && copy.output().size() == columns.size() + 1
+        ? copy
+        : new ProjectExec(andNumber(columns), copy);
+  }
+
+  /** A copy that computes all that the plan does, but of the scan's columns may give only these. */
+  private SparkPlan numbered(SparkPlan plan, AttributeSet needed) {
+    if (plan instanceof ColumnarToRowExec toRows) {
+      SparkPlan adapter = toRows.child();
+      return copy(plan, copy(adapter, new NumberedScan(adapter.children().head(), rowNumber)));
+    }
+    if (plan instanceof WholeStageCodegenExec) {
+      return givingOnly(
+          Scala.list(plan.output()).stream()
+              .filter(column -> isKept(column, plan, needed))
+              .toList(),
+          plan);
+    }
+    SparkPlan child = plan.children().head();
     if (plan instanceof ProjectExec project) {
-      return copy(plan, andNumber(Scala.list(project.projectList())), child);
+      List<NamedExpression> kept =
+          Scala.list(project.projectList()).stream()
+              .filter(column -> isKept(column, plan, needed))
+              .toList();
+      AttributeSet read =
+          AttributeSet.apply(Scala.seq(kept.stream().map(Expression.class::cast).toList()));
+      return copy(plan, andNumber(kept), numbered(child, read));
     }
     return plan instanceof FilterExec filter
-        ? copy(plan, filter.condition(), child)
-        : copy(plan, child);
+        ? copy(plan, filter.condition(), numbered(child, needed.$plus$plus(filter.references())))
+        : copy(plan, numbered(child, needed));
+  }
+
+  private static boolean isKept(NamedExpression column, SparkPlan plan, AttributeSet needed) {
+    return needed.contains(column) || source(plan, column.exprId()) == BypassCursor.COMPUTED;
   }
 
   private Seq<NamedExpression> andNumber(List<? extends NamedExpression> columns) {
