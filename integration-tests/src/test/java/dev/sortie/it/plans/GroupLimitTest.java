@@ -120,12 +120,15 @@ class GroupLimitTest extends OnEachBackend {
     assertTrue(partial(answer, "numOutputRows") < MANY / 50);
   }
 
-  /** The repeats begin after the first trial of 65,536 rows, and are found after as long a rest. */
+  /**
+   * The repeats begin after the first trial of 16,384 rows, and are found after twice as long a
+   * rest.
+   */
   @Test
   void stopsTryingWhenNothingIsDropped() {
-    Answer answer = many(1, "row_number", "least(id % 150000, 70000)", "id");
+    Answer answer = many(1, "row_number", "least(id % 150000, 20000)", "id");
     assertEquals(0, partial(answer, "sortedRows"));
-    assertEquals(2 * (2 * 65_536 + 1), partial(answer, "numOutputRows"));
+    assertEquals(2 * (3 * 16_384 + 1), partial(answer, "numOutputRows"));
   }
 
   @ParameterizedTest
@@ -151,6 +154,48 @@ class GroupLimitTest extends OnEachBackend {
     oracle.assertSame("SELECT r + id FROM (" + sql + ")", "SortieGroupRank");
     oracle.assertSame(
         sql.replace("*, rank", "*, row_number() OVER (PARTITION BY g ORDER BY v), rank"), "Window");
+  }
+
+  @ParameterizedTest
+  @Execution(CONCURRENT)
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "id, g, v | r = 1 | false",
+        "id, g, v | r <= 3 | false",
+        "id, g, v | r < 3 | false",
+        "id, g, v | r = 2 | true",
+        "id, g, v | r <= 3 AND id % 2 = r % 2 | true",
+        "g, id, v | r = 1 | true"
+      })
+  void aRankIsMadeOnlyIfItIsRead(String columns, String condition, boolean isMade) {
+    String ranked =
+        "SELECT *, dense_rank() OVER (PARTITION BY g ORDER BY v) r"
+            + " FROM (SELECT id, id % 3 g, id % 11 v FROM range(0, 200, 1, 2))";
+    Answer answer =
+        oracle.assertSame(
+            "SELECT %s FROM (%s) WHERE %s".formatted(columns, ranked, condition), GROUP_LIMIT);
+    assertEquals(isMade, !answer.nodes("SortieGroupRank").isEmpty(), answer.plan()::toString);
+  }
+
+  @ParameterizedTest
+  @Execution(CONCURRENT)
+  @ValueSource(strings = {"row_number", "rank", "dense_rank"})
+  void runsThatAreLimitedApartMergeIntoTheSameRows(String ranking) {
+    set("spark.sortie.maxRunRows", 70);
+    String rows =
+        "(SELECT id, hex(id % 13) g, hash(id) % 6 - id DIV 300 v FROM range(0, 1000, 1, 2))";
+    Answer answer =
+        oracle.assertSame(top(3, ranking, "PARTITION BY g ORDER BY v", rows), GROUP_LIMIT);
+    assertEquals(
+        partial(answer, "numOutputRows"),
+        answer.nodes(GROUP_LIMIT).get(0).longMetric("sortedRows").value());
+  }
+
+  @Test
+  void zerosOfEitherSignAreOneGroup() {
+    String rows = "(SELECT id, 0D * (1 - 2 * (id % 2)) g FROM range(0, 12, 1, 2))";
+    oracle.assertSame(top(3, "row_number", "PARTITION BY g ORDER BY id", rows), GROUP_LIMIT);
   }
 
   @Test

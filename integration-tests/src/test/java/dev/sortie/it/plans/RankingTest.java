@@ -165,6 +165,15 @@ class RankingTest extends OnEachBackend {
   }
 
   @Test
+  void aBadSettingIsRefusedBeforeAnyJob() {
+    set("spark.sql.adaptive.enabled", false);
+    set("spark.sortie.maxRunRows", "many");
+    Exception error =
+        assertThrows(Exception.class, () -> spark.sql(NUMBERED).queryExecution().executedPlan());
+    assertTrue(error.getMessage().contains("spark.sortie.maxRunRows"), error::toString);
+  }
+
+  @Test
   void aWriteHasMoreFilesUnlessTheSettingIsOff() {
     assertEquals(oracle.stock(() -> written("stock")), written("ours"));
     assertTrue(spark.read().parquet(folder + "/ours").inputFiles().length > 2);

@@ -4,7 +4,6 @@ import dev.sortie.arrow.internal.run.GroupSelection;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.RowLayout;
-import dev.sortie.internal.rows.Storage;
 import dev.sortie.internal.sort.SortSpec;
 import dev.sortie.internal.sort.SortedPartitions;
 import java.io.Serializable;
@@ -31,17 +30,12 @@ public record GroupLimit(RowLayout layout, int groupKeys, RankFormula ranking, i
     implements Serializable {
   /** A sort that gives every wanted row, and as few others as it can. */
   public SortedPartitions newSort(OperatorSetup setup) {
-    SortSpec sort = SortSpec.ofAllRows(layout, setup);
-    // Spark tells groups apart by their bytes, and floats that tie can differ in those.
-    if (groupingKeys().stream()
-        .map(key -> Storage.of(key.dataType()))
-        .anyMatch(storage -> storage == Storage.FLOAT || storage == Storage.DOUBLE)) {
-      return new SortedPartitions(sort);
-    }
     int peerKeys = ranking.countsPeersAlike() ? rankingKeys().size() : 0;
     return new SortedPartitions(
-        sort.wantingOnly(
-            new GroupSelection(groupKeys, peerKeys, ranking == RankFormula.DENSE_RANK, lastRank)));
+        SortSpec.ofAllRows(layout, setup)
+            .wantingOnly(
+                new GroupSelection(
+                    groupKeys, peerKeys, ranking == RankFormula.DENSE_RANK, lastRank)));
   }
 
   /** The wanted rows, from all of them in the layout's order. */
@@ -69,12 +63,10 @@ public record GroupLimit(RowLayout layout, int groupKeys, RankFormula ranking, i
   /** Gives the same bytes for all the rows of a group, and at least one field. */
   UnsafeProjection grouping() {
     List<Expression> keys =
-        groupKeys == 0 ? List.of(new Literal(true, DataTypes.BooleanType)) : groupingKeys();
+        groupKeys == 0
+            ? List.of(new Literal(true, DataTypes.BooleanType))
+            : layout.eagerKeys().stream().limit(groupKeys).map(SortOrder::child).toList();
     return UnsafeProjection.create(Scala.<Expression>seq(keys));
-  }
-
-  private List<Expression> groupingKeys() {
-    return layout.eagerKeys().stream().limit(groupKeys).map(SortOrder::child).toList();
   }
 
   List<SortOrder> rankingKeys() {

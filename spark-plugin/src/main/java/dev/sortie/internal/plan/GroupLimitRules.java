@@ -3,10 +3,13 @@ package dev.sortie.internal.plan;
 import static dev.sortie.internal.plan.Rewrites.inPlaceOf;
 import static dev.sortie.internal.plan.Rewrites.mapChildren;
 
+import dev.sortie.internal.interop.Scala;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
@@ -57,10 +60,19 @@ final class GroupLimitRules {
             && project.child() instanceof FilterExec filter
             && filter.child() instanceof SortieGroupRankExec ranked
             && ranked.child() instanceof SortieGroupLimitExec limit
-            && project.projectList().equals(limit.output())
+            && passesOnAll(project, limit)
             && holdsUpTo(filter.condition(), ranked.output().last(), limit.limit().lastRank())
         ? Optional.of(limit)
         : Optional.empty();
+  }
+
+  private static boolean passesOnAll(ProjectExec project, SparkPlan source) {
+    return project.projectList().forall(Attribute.class::isInstance)
+        && ids(project).equals(ids(source));
+  }
+
+  private static List<ExprId> ids(SparkPlan plan) {
+    return Scala.list(plan.output()).stream().map(Attribute::exprId).toList();
   }
 
   private static boolean holdsUpTo(Expression condition, Attribute rank, int lastRank) {
