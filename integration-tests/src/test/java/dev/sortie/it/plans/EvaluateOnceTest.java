@@ -8,16 +8,22 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.sortie.Sortie;
+import dev.sortie.it.fixtures.data.MemoryTable;
+import dev.sortie.it.fixtures.data.RandomData;
+import dev.sortie.it.fixtures.data.Types;
 import dev.sortie.it.fixtures.oracle.Answer;
 import dev.sortie.it.fixtures.oracle.Oracle;
 import dev.sortie.it.fixtures.spark.OnEachBackend;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.LongAccumulator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -80,6 +86,32 @@ class EvaluateOnceTest extends OnEachBackend {
     assertEquals(ROWS, answer.metric(EXCHANGE, "shuffleRecordsWritten"));
     assertEquals(ROWS, answer.metric(EXCHANGE, "numOutputRows"));
     assertEquals(24 * ROWS, answer.metric(EXCHANGE, "dataSize"));
+  }
+
+  /** Kept blocks become columns again with no rows between, unless a key must be computed. */
+  @Test
+  void keptRowsOfEveryTypeComeBackTheSame() {
+    StructType schema = new StructType().add("k", "int");
+    for (DataType type : Types.ORDERABLE) {
+      schema = schema.add("c" + schema.size(), type);
+    }
+    RandomData data = new RandomData(new Random(1));
+    Dataset<Row> input =
+        MemoryTable.of(spark, schema, List.of(data.rows(schema, 700), data.rows(schema, 90)), 64);
+    assertTrue(Sortie.explain(input.orderBy("k")).endsWith(ONCE));
+    oracle.assertStableOrderBy(input, col("k"));
+    oracle.assertStableOrderBy(input, functions.hash(col("k")));
+  }
+
+  @Test
+  void keptTextsMayOutgrowTheirDictionary() {
+    oracle.assertStableOrderBy(
+        spark
+            .range(0, 30_000, 1, 2)
+            .selectExpr(
+                "counted(id) % 50 k",
+                "nullif(hex(id % 5), '0') few", "IF(id < 9000, '', nullif(hex(id), 'ABC')) late"),
+        col("k"));
   }
 
   @Test

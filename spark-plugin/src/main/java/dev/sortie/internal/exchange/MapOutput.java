@@ -59,16 +59,21 @@ final class MapOutput implements BlockPartitioner.Output {
     BlockPartitioner partitioner =
         new BlockPartitioner(
             scope.context(), routing.layout().schema(), routing.rule(allocator), this);
+    Summary summary =
+        routing instanceof Routing.Keeping keeping ? keeping.summarizer().open(source) : null;
     // The partitioner closes first, since another thread may evict rows that use the loader's
     // dictionaries.
     try (BatchLoader loader =
             new BatchLoader(routing.layout(), source, allocator, partitioner::add);
         partitioner) {
-      input.feedAll(loader);
+      input.feedAll(summary == null ? loader : summary.watching(loader));
       loader.flush();
       partitioner.finish();
     } finally {
       partitioner.close();
+    }
+    if (summary != null) {
+      summary.write(blocks, frameBytes);
     }
     if (routing.hasCensus()) {
       Census.write(sizes.rowsByPartition(), blocks, frameBytes);

@@ -78,6 +78,19 @@ public sealed interface Routing extends Serializable {
     }
   }
 
+  /** All rows go to the first partition, and their summary to the second. */
+  record Keeping(RowLayout layout, Summary.Summarizer summarizer) implements Routing {
+    @Override
+    public int partitions() {
+      return Summary.PARTITION + 1;
+    }
+
+    @Override
+    public BlockPartitioner.Rule rule(BufferAllocator allocator) {
+      return new BlockPartitioner.GivenIds(1);
+    }
+  }
+
   /**
    * By ranges of the layout's keys.
    *

@@ -119,24 +119,32 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
       return shuffle(input(), finish(sampler.routing(columns, List.of())));
     }
     Optional<SparkPlan> keys = KeyScan.pruned(child(), range.references());
-    boolean keepsInput = keepsInput(keys);
-    OperatorInput rows =
-        keepsInput
-            ? KeptInput.of(
-                input(),
-                columns,
-                setup().forAnotherShuffle(sparkContext()),
-                RowChecksums.of(conf()))
-            : input();
-    Optional<SampleSource> scan =
-        keys.filter(plan -> !keepsInput).map(plan -> KeyScan.forSampling(plan, order));
-    List<UnsafeRow> bounds =
-        new RangeSampler(scan.map(SampleSource::order).orElse(order))
-            .bounds(
-                scan.map(source -> Inputs.of(source.plan(), source.order())).orElse(rows),
-                Scala.list(scan.map(SampleSource::plan).orElse(child()).output()),
-                range.numPartitions(),
-                conf().rangeExchangeSampleSizePerPartition());
+    int partitions = range.numPartitions();
+    int samples = conf().rangeExchangeSampleSizePerPartition();
+    OperatorInput rows = input();
+    List<UnsafeRow> bounds;
+    if (keepsInput(keys)) {
+      KeptInput kept =
+          new KeptInput(
+              rows,
+              columns,
+              sampler.firstLook(columns, rows.partitions(), partitions, samples),
+              setup().forAnotherShuffle(sparkContext()),
+              RowChecksums.of(conf()));
+      rows = kept.rows();
+      bounds = sampler.bounds(kept.summaries(), rows, columns, partitions, samples);
+    } else if (keys.isPresent()) {
+      SampleSource scan = KeyScan.forSampling(keys.get(), order);
+      bounds =
+          new RangeSampler(scan.order())
+              .bounds(
+                  Inputs.of(scan.plan(), scan.order()),
+                  Scala.list(scan.plan().output()),
+                  partitions,
+                  samples);
+    } else {
+      bounds = sampler.bounds(rows, columns, partitions, samples);
+    }
     return shuffle(rows, finish(sampler.routing(columns, bounds)));
   }
 

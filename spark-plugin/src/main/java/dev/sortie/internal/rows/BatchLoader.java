@@ -5,6 +5,8 @@ import dev.sortie.arrow.internal.batch.BatchView;
 import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.batch.SortSchema;
+import dev.sortie.arrow.internal.codec.BatchDecoder;
+import dev.sortie.arrow.internal.codec.BlockCodec;
 import dev.sortie.internal.interop.Scala;
 import java.util.Comparator;
 import java.util.List;
@@ -41,6 +43,7 @@ public final class BatchLoader implements InputSink, AutoCloseable {
   private final boolean prefersRows;
 
   private @Nullable Vectors vectors;
+  private @Nullable BatchDecoder blocks;
   private int bufferedRows;
 
   /** Turns all input into columns. */
@@ -97,6 +100,20 @@ public final class BatchLoader implements InputSink, AutoCloseable {
     if (++bufferedRows == batch.capacity() || inputRows.isFull() || keysFull) {
       flush();
     }
+  }
+
+  /** Spark can evaluate hidden columns only from rows. */
+  @Override
+  public boolean offerBlock(byte[] block) {
+    if (keys != null || rowSink != null || BlockCodec.rows(block) > batch.capacity()) {
+      return false;
+    }
+    flush();
+    if (blocks == null) {
+      blocks = new BatchDecoder(layout.schema(), batch);
+    }
+    sink.accept(blocks.decode(block));
+    return true;
   }
 
   /** Passes on the rows that still wait for a batch to fill. */

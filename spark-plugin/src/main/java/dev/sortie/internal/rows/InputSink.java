@@ -8,4 +8,11 @@ public interface InputSink {
   void addRow(InternalRow row);
 
   void addBatch(ColumnarBatch batch);
+
+  /**
+   * Offers a block of the input's columns. If this returns false, its rows must be added instead.
+   */
+  default boolean offerBlock(byte[] block) {
+    return false;
+  }
 }

@@ -1,8 +1,9 @@
 package dev.sortie.internal.sampling;
 
 import dev.sortie.internal.exchange.Routing;
+import dev.sortie.internal.exchange.Summary;
+import dev.sortie.internal.exchange.Summary.Summarizer;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.InputCursor;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.rows.RowLayout;
 import java.io.Serializable;
@@ -65,49 +66,73 @@ public final class RangeSampler implements Serializable {
     if (sources == 0) {
       return List.of();
     }
-    long wanted = Math.min(MAX_SAMPLE_ROWS, (long) samplesPerPartition * partitions);
-    int[] sizes = new int[sources];
-    Arrays.fill(sizes, (int) Math.max(1, (OVERSAMPLING * wanted + sources - 1) / sources));
-    Sample[] samples = new Sample[sources];
-    sample(input, columns, IntStream.range(0, sources).toArray(), sizes.clone(), samples);
+    Summarizer firstLook = firstLook(columns, sources, partitions, samplesPerPartition);
+    List<byte[]> samples = sample(input, firstLook, IntStream.range(0, sources).toArray());
+    return bounds(samples, input, columns, partitions, samplesPerPartition);
+  }
 
-    double rate =
-        (double) wanted / Math.max(1, Arrays.stream(samples).mapToLong(Sample::rows).sum());
+  /** Takes the same number of keys from each of so many input partitions. */
+  public Summarizer firstLook(
+      List<Attribute> columns, int sources, int partitions, int samplesPerPartition) {
+    long wanted = wanted(partitions, samplesPerPartition);
+    int size = (int) Math.max(1, (OVERSAMPLING * wanted + sources - 1) / sources);
+    return source -> reservoir(columns, source, size);
+  }
+
+  /** Given the {@link #firstLook} at each input partition, it samples again only the large ones. */
+  public List<UnsafeRow> bounds(
+      List<byte[]> firstLooks,
+      OperatorInput input,
+      List<Attribute> columns,
+      int partitions,
+      int samplesPerPartition) {
+    Sample[] samples = firstLooks.stream().map(this::parse).toArray(Sample[]::new);
+    long rows = Arrays.stream(samples).mapToLong(Sample::rows).sum();
+    double rate = Math.min(1, (double) wanted(partitions, samplesPerPartition) / Math.max(1, rows));
+    int[] sizes =
+        Arrays.stream(samples).mapToInt(each -> (int) Math.ceil(rate * each.rows())).toArray();
     int[] larger =
-        IntStream.range(0, sources)
-            .filter(i -> Math.min(1, rate) * samples[i].rows() > sizes[i])
+        IntStream.range(0, samples.length)
+            .filter(i -> sizes[i] > samples[i].keys().size())
             .toArray();
     if (larger.length > 0) {
-      Arrays.setAll(sizes, i -> (int) Math.ceil(Math.min(1, rate) * samples[i].rows()));
-      sample(input, columns, larger, sizes, samples);
+      List<byte[]> again =
+          sample(input, source -> reservoir(columns, source, sizes[source]), larger);
+      for (int i = 0; i < larger.length; i++) {
+        samples[larger[i]] = parse(again.get(i));
+      }
     }
     return quantiles(samples, partitions);
   }
 
+  private static long wanted(int partitions, int samplesPerPartition) {
+    return Math.min(MAX_SAMPLE_ROWS, (long) samplesPerPartition * partitions);
+  }
+
+  private Sample parse(byte[] sample) {
+    return Sample.fromBytes(sample, order.size());
+  }
+
   /** Samples travel as plain bytes, which every serializer takes with nothing to register. */
-  private void sample(
-      OperatorInput input, List<Attribute> columns, int[] sources, int[] sizes, Sample[] samples) {
+  private static List<byte[]> sample(OperatorInput input, Summarizer sampler, int[] sources) {
     RDD<byte[]> sampled =
         input.mapPartitions(
             byte[].class,
-            (source, items) ->
-                Scala.iterator(List.of(sample(items, columns, source, sizes[source]).toBytes())));
-    List<byte[]>[] results = sampled.toJavaRDD().collectPartitions(sources);
-    for (int i = 0; i < sources.length; i++) {
-      samples[sources[i]] = Sample.fromBytes(results[i].get(0), order.size());
-    }
+            (source, items) -> {
+              Summary sample = sampler.open(source);
+              items.feedAll(sample);
+              return Scala.iterator(List.of(sample.toBytes()));
+            });
+    return Arrays.stream(sampled.toJavaRDD().collectPartitions(sources))
+        .map(one -> one.get(0))
+        .toList();
   }
 
-  private Sample sample(InputCursor items, List<Attribute> columns, int source, int size) {
+  private Reservoir reservoir(List<Attribute> columns, int source, int size) {
     List<Expression> keys = order.stream().map(SortOrder::child).toList();
     UnsafeProjection toKeys = UnsafeProjection.create(Scala.seq(keys), Scala.seq(columns));
     toKeys.initialize(source);
-    Reservoir reservoir = new Reservoir(size, toKeys, source);
-    items.feedAll(reservoir);
-    // Sorted here, in parallel, they leave the driver only a merge.
-    Sample sample = reservoir.sample();
-    sample.keys().sort(keyLayout.sparkOrdering());
-    return sample;
+    return new Reservoir(size, toKeys, keyLayout.sparkOrdering(), source);
   }
 
   private List<UnsafeRow> quantiles(Sample[] samples, int partitions) {

@@ -1,10 +1,11 @@
 package dev.sortie.internal.sampling;
 
-import dev.sortie.internal.rows.InputSink;
+import dev.sortie.internal.exchange.Summary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -13,16 +14,18 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * A uniform random sample of one partition's keys. It draws how far away the next pick is (Li's
  * algorithm L), so the rows in between are never looked at.
  */
-final class Reservoir implements InputSink {
+final class Reservoir extends Summary {
   private final int capacity;
   private final UnsafeProjection toKeys;
+  private final BaseOrdering ordering;
   private final SplittableRandom random;
   private final List<UnsafeRow> keys = new ArrayList<>();
   private long rows;
   private long nextPick;
   private double chance = 1;
 
-  Reservoir(int capacity, UnsafeProjection toKeys, long seed) {
+  Reservoir(int capacity, UnsafeProjection toKeys, BaseOrdering ordering, long seed) {
+    this.ordering = ordering;
     this.capacity = capacity;
     this.toKeys = toKeys;
     random = new SplittableRandom(seed);
@@ -61,7 +64,10 @@ final class Reservoir implements InputSink {
     return Math.log(1 - random.nextDouble());
   }
 
-  Sample sample() {
-    return new Sample(rows, keys);
+  /** Sorted here, in parallel, the keys leave the driver only a merge. */
+  @Override
+  public byte[] toBytes() {
+    keys.sort(ordering);
+    return new Sample(rows, keys).toBytes();
   }
 }

@@ -2,7 +2,10 @@ package dev.sortie.internal.sampling;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.sortie.internal.interop.Scala;
+import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.types.DataType;
@@ -15,7 +18,13 @@ class ReservoirTest {
   @Test
   void everyPartOfTheInputAndOfEachBatchIsEquallyLikely() {
     var toKeys = UnsafeProjection.create(new DataType[] {DataTypes.IntegerType});
-    Reservoir reservoir = new Reservoir(5000, toKeys, 1);
+    Reservoir reservoir =
+        new Reservoir(
+            5000,
+            toKeys,
+            RowOrdering.createNaturalAscendingOrdering(
+                Scala.<DataType>seq(List.of(DataTypes.IntegerType))),
+            1);
     var vector = new OnHeapColumnVector(1000, DataTypes.IntegerType);
     for (int from = 0; from < 200_000; from += 1000) {
       boolean asRows = from % 3000 == 0;
@@ -28,7 +37,7 @@ class ReservoirTest {
       reservoir.addBatch(new ColumnarBatch(new ColumnVector[] {vector}, asRows ? 0 : 1000));
     }
 
-    Sample sample = Sample.fromBytes(reservoir.sample().toBytes(), 1);
+    Sample sample = Sample.fromBytes(reservoir.toBytes(), 1);
     assertEquals(200_000, sample.rows());
     assertEquals(5000, sample.keys().stream().distinct().count());
     int[] byTenth = new int[10];

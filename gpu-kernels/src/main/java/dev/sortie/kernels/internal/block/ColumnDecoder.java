@@ -12,6 +12,35 @@ public final class ColumnDecoder {
   private int[] targets = new int[0];
   private byte[] decoded = new byte[0];
 
+  /** Names texts by ids of 2 bytes. */
+  public interface TextIds {
+    /** Returns -1 if it has no more ids. The empty text's is 0. */
+    int idOf(byte[] array, int from, int length);
+  }
+
+  /**
+   * Writes a column of texts as ids, and its nulls as {@link #append} does. Returns false if the
+   * ids run out, or the texts are coded.
+   */
+  public boolean writeIds(Block block, int index, TextIds ids, Column to) {
+    StoredColumn stored = block.column(index);
+    if (stored.encoding() == Encoding.WORDS) {
+      return false;
+    }
+    text.open(block.array(), stored, block.rows());
+    for (int row = 0, rows = block.rows(); row < rows; row++) {
+      int id = ids.idOf(block.array(), text.sources[row], text.lengths[row]);
+      if (id < 0) {
+        return false;
+      }
+      Memory.putShort(to.values() + 2L * row, (short) id);
+    }
+    if (stored.validity() != 0) {
+      clearNulls(block.array(), stored.validity(), block.rows(), to.validity(), 0);
+    }
+    return true;
+  }
+
   /**
    * Appends to a column that has so many rows. If the block has nulls, the column must have
    * validity, with all its later bits set.

@@ -15,7 +15,7 @@ final class TextReader {
   int[] lengths = new int[0];
 
   /** Where each row's text is in the block, unless it is coded. */
-  private int[] sources = new int[0];
+  int[] sources = new int[0];
 
   private int[] entryStarts = new int[0];
   private long[] symbols = new long[0];
