@@ -2,6 +2,7 @@ package dev.sortie;
 
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.SqlConfEntries;
+import dev.sortie.internal.delta.RangeIdRule;
 import dev.sortie.internal.plan.Planner;
 import org.apache.spark.sql.SparkSessionExtensions;
 import scala.runtime.AbstractFunction1;
@@ -22,6 +23,9 @@ public final class SortieExtensions extends AbstractFunction1<SparkSessionExtens
     }
     if (Support.DISPLAY.refusal().isEmpty()) {
       SqlConfEntries.register();
+    }
+    if (Support.DELTA.refusal().isEmpty()) {
+      RangeIdRule.addTo(extensions);
     }
     return BoxedUnit.UNIT;
   }

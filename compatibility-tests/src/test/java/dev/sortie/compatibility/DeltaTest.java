@@ -1,10 +1,18 @@
 package dev.sortie.compatibility;
 
 import static dev.sortie.compatibility.Operators.SORT;
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,6 +47,57 @@ class DeltaTest extends TableFormats {
             + FILE
             + " f FROM %s)) GROUP BY f)";
     assertEquals(List.of("[true]"), readOurs(area));
+  }
+
+  /** Delta is on the class path only when the tests run. */
+  private static Column rangeId(Column column, int ranges) throws ReflectiveOperationException {
+    return (Column)
+        Class.forName("org.apache.spark.sql.delta.skipping.MultiDimClusteringFunctions")
+            .getMethod("range_partition_id", Column.class, int.class)
+            .invoke(null, column, ranges);
+  }
+
+  /** A column of few values, and one that is mostly null, still get even ranges. */
+  @Test
+  void theRangesOfAllColumnsComeFromOneSample() throws ReflectiveOperationException {
+    SPARK.conf().set("spark.sortie.enabled", true);
+    Dataset<Row> table =
+        SPARK
+            .range(0, 50, 1, 5)
+            .union(SPARK.range(50, 40_000, 1, 1))
+            .selectExpr("id % 2 few", "IF(id % 20 = 0, hex(id), NULL) rare");
+    Dataset<Row> ids =
+        table.select(
+            rangeId(table.col("few"), 10).as("few"),
+            rangeId(table.col("rare"), 10).as("rare"),
+            table.col("rare").as("value"));
+    assertTrue(ids.queryExecution().optimizedPlan().toString().contains("RangeLookup"));
+    List<Row> rows = ids.collectAsList();
+    assertEquals(
+        Map.of(0, 20_000L, 1, 20_000L),
+        rows.stream().collect(groupingBy(row -> row.getInt(0), counting())));
+    List<Integer> ofValues =
+        rows.stream()
+            .filter(row -> !row.isNullAt(2))
+            .sorted(comparing(row -> row.getString(2)))
+            .map(row -> row.getInt(1))
+            .toList();
+    for (int i = 0; i < ofValues.size(); i++) {
+      assertEquals(10.0 * i / ofValues.size() - 0.5, ofValues.get(i), 1.3);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void deltaSamplesEachColumnOnlyIfAsked() {
+    run("CREATE TABLE %s USING delta AS " + ROWS);
+    assertFalse(run("OPTIMIZE %s ZORDER BY (k, s)").contains(DELTAS_SAMPLE));
+    SPARK.conf().set("spark.sortie.evaluateOnce", false);
+    try {
+      assertTrue(run("OPTIMIZE %s ZORDER BY (s, k)").contains(DELTAS_SAMPLE));
+    } finally {
+      SPARK.conf().unset("spark.sortie.evaluateOnce");
+    }
   }
 
   @Test

@@ -35,6 +35,9 @@ abstract class TableFormats {
   /** A writer's own sort is in no plan, and shows only as the scope of an RDD. */
   static final String STOCK_SORT = "Sort";
 
+  /** The name of a stage in which Delta samples one column. */
+  static final String DELTAS_SAMPLE = "RangePartitionId";
+
   static final SparkSession SPARK =
       LocalSpark.start(
           new SparkConf()
@@ -110,6 +113,9 @@ abstract class TableFormats {
 
           @Override
           public void onStageSubmitted(SparkListenerStageSubmitted event) {
+            if (event.stageInfo().name().startsWith(DELTAS_SAMPLE)) {
+              operators.add(DELTAS_SAMPLE);
+            }
             for (RDDInfo rdd : Operators.<RDDInfo>sequence(event.stageInfo(), "rddInfos")) {
               if (rdd.scope().isDefined() && rdd.scope().get().name().equals(STOCK_SORT)) {
                 operators.add(STOCK_SORT);

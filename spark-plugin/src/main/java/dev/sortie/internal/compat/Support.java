@@ -26,7 +26,8 @@ public enum Support {
       "exchange.StockShuffleBlocks"),
   RDD("rdd.ShuffledPairSort"),
   /** What Spark's own tools show of Sortie. */
-  DISPLAY("plan.Announcements", "config.SqlConfEntries");
+  DISPLAY("plan.Announcements", "config.SqlConfEntries"),
+  DELTA("delta.RangeIdRule");
 
   @SuppressWarnings("ImmutableEnumChecker") // Stream.toList() is immutable.
   private final List<String> classes;
@@ -64,6 +65,8 @@ public enum Support {
         linkage.require(RDD.classes, List.of());
         part = DISPLAY;
         linkage.require(DISPLAY.classes, List.of());
+        part = DELTA;
+        linkage.require(DELTA.classes, List.of());
         return Map.of();
       } catch (IOException | ReflectiveOperationException | LinkageError | RuntimeException e) {
         return refuseFrom(part, misfit(e));
@@ -98,6 +101,7 @@ public enum Support {
         case EXCHANGE -> "Sortie takes sorts, but leaves exchanges, top-ks and RDDs to Spark";
         case RDD -> "Sortie leaves RDDs to Spark";
         case DISPLAY -> "Sortie's sorts show as Spark's until they run";
+        case DELTA -> "Sortie leaves the samples of a Z-order to Delta";
       };
     }
 
