@@ -191,12 +191,8 @@ public final class BlockEncoder {
   /** Returns the bytes of the texts in whole words. */
   private long addText(SourceColumn source, long gathered) {
     findTexts(source, gathered);
-    long bytes = 0;
-    long words = 0;
-    for (int i = 0; i < count; i++) {
-      bytes += values[i];
-      words += (values[i] + 7) >>> 3;
-    }
+    long bytes = sumOfLengths(0);
+    long words = sumOfLengths(3);
     putInt(Math.toIntExact(bytes));
     textBytes += bytes;
     long text = source.texts().values();
@@ -206,6 +202,19 @@ public final class BlockEncoder {
       default -> writeText(text, count, bytes);
     }
     return 8 * words;
+  }
+
+  /**
+   * In whole units of 2 to this power. With the loop in its caller, the JIT would compile all that
+   * the caller inlines, several times over.
+   */
+  private long sumOfLengths(int unitBits) {
+    long excess = (1L << unitBits) - 1;
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += (values[i] + excess) >>> unitBits;
+    }
+    return sum;
   }
 
   /** Leaves the lengths as the values. */
