@@ -166,7 +166,8 @@ class GroupLimitTest extends OnEachBackend {
         "id, g, v | r < 3 | false",
         "id, g, v | r = 2 | true",
         "id, g, v | r <= 3 AND id % 2 = r % 2 | true",
-        "g, id, v | r = 1 | true"
+        "g, id, v | r = 1 | true",
+        "ID, g, v | r = 1 | true"
       })
   void aRankIsMadeOnlyIfItIsRead(String columns, String condition, boolean isMade) {
     String ranked =
@@ -175,6 +176,7 @@ class GroupLimitTest extends OnEachBackend {
     Answer answer =
         oracle.assertSame(
             "SELECT %s FROM (%s) WHERE %s".formatted(columns, ranked, condition), GROUP_LIMIT);
+    assertEquals(columns, String.join(", ", answer.plan().schema().fieldNames()));
     assertEquals(isMade, !answer.nodes("SortieGroupRank").isEmpty(), answer.plan()::toString);
   }
 

@@ -66,9 +66,11 @@ final class GroupLimitRules {
         : Optional.empty();
   }
 
+  /** Names count too: a column may be selected in another letter case, and Python sees that. */
   private static boolean passesOnAll(ProjectExec project, SparkPlan source) {
     return project.projectList().forall(Attribute.class::isInstance)
-        && ids(project).equals(ids(source));
+        && ids(project).equals(ids(source))
+        && project.schema().equals(source.schema());
   }
 
   private static List<ExprId> ids(SparkPlan plan) {
