@@ -73,13 +73,21 @@ public final class RangeIdRule extends Rule<LogicalPlan> {
     for (int i = 0; i < ids.size(); i++) {
       divisions.add(new ColumnRanges.Division(columns.get(i), DeltaExpressions.ranges(ids.get(i))));
     }
-    List<List<UnsafeRow>> bounds = ColumnRanges.bounds(scan.toRdd(), divisions);
+    List<List<UnsafeRow>> bounds = ColumnRanges.bounds(scan.toRdd(), divisions, samplesPerRange());
     Map<Expression, Expression> lookups = new HashMap<>();
     for (int i = 0; i < ids.size(); i++) {
       RangeLookup lookup = new RangeLookup(divisions.get(i).order(), bounds.get(i));
       lookups.put(ids.get(i), DeltaExpressions.partitionOf(ids.get(i), lookup));
     }
     return lookups;
+  }
+
+  /**
+   * Spark's setting is meant for ranges that become tasks. These are only a grid, from which an
+   * exchange then cuts even files, and by default a bound is off by about 0.2% of the rows.
+   */
+  private static int samplesPerRange() {
+    return Math.max(1, SQLConf.get().rangeExchangeSampleSizePerPartition() / 5);
   }
 
   private static Expression replace(Expression value, Map<Expression, Expression> lookups) {

@@ -47,10 +47,10 @@ public final class KeptInput {
 
   /** Runs the job that computes the input, and gives each partition's summary. */
   public List<byte[]> summaries() {
-    return Scala.<TaggedBlock, byte[]>mapPartitions(
-            ofEachMap(Summary.PARTITION), byte[].class, (source, one) -> one.map(Summary::read))
-        .toJavaRDD()
-        .collect();
+    RDD<byte[]> summaries =
+        Scala.mapPartitions(
+            ofEachMap(Summary.PARTITION), byte[].class, (source, one) -> one.map(Summary::read));
+    return Scala.collect(summaries, IntStream.range(0, sources));
   }
 
   public OperatorInput rows() {

@@ -3,6 +3,9 @@ package dev.sortie.internal.interop;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import scala.Function2;
 import scala.Tuple2;
@@ -83,10 +86,46 @@ public final class Scala {
 
   public static <T, U> RDD<U> mapPartitions(
       RDD<T> parent, Class<?> resultType, PartitionFunction<T, U> function) {
-    Function2<Object, Iterator<T>, Iterator<U>> adapted =
-        (Function2<Object, Iterator<T>, Iterator<U>> & Serializable)
-            (index, input) -> function.apply((Integer) index, input);
-    return parent.mapPartitionsWithIndex(adapted, false, tag(resultType));
+    return parent.mapPartitionsWithIndex(new IndexedFunction<>(function), false, tag(resultType));
+  }
+
+  /** Runs a job, and gives the items of these partitions in order. */
+  public static List<byte[]> collect(RDD<byte[]> items, IntStream partitions) {
+    Seq<Object> chosen = Scala.<Object>seq(partitions.boxed().toList());
+    byte[][][] results =
+        (byte[][][])
+            items
+                .context()
+                .runJob(items, new ItemsToArray(), chosen, Scala.<byte[][]>tag(byte[][].class));
+    return Stream.of(results).flatMap(Stream::of).toList();
+  }
+
+  // Spark parses the class file around each lambda that it is given, which small queries notice.
+
+  private static final class IndexedFunction<T, U>
+      implements Function2<Object, Iterator<T>, Iterator<U>>, Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final PartitionFunction<T, U> function;
+
+    IndexedFunction(PartitionFunction<T, U> function) {
+      this.function = function;
+    }
+
+    @Override
+    public Iterator<U> apply(Object index, Iterator<T> input) {
+      return function.apply((Integer) index, input);
+    }
+  }
+
+  private record ItemsToArray()
+      implements Function2<TaskContext, Iterator<byte[]>, byte[][]>, Serializable {
+    @Override
+    public byte[][] apply(TaskContext task, Iterator<byte[]> items) {
+      List<byte[]> all = new ArrayList<>();
+      javaIterator(items).forEachRemaining(all::add);
+      return all.toArray(byte[][]::new);
+    }
   }
 
   public static <A, B, U> RDD<U> zipPartitions(

@@ -2,6 +2,7 @@ package dev.sortie.internal.rows;
 
 import dev.sortie.internal.interop.Scala;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -26,6 +27,8 @@ public final class PackedRows {
   }
 
   public static List<UnsafeRow> collect(RDD<InternalRow> rows, int fields) {
-    return pack(rows).toJavaRDD().collect().stream().map(bytes -> unpack(bytes, fields)).toList();
+    return Scala.collect(pack(rows), IntStream.range(0, rows.getNumPartitions())).stream()
+        .map(bytes -> unpack(bytes, fields))
+        .toList();
   }
 }

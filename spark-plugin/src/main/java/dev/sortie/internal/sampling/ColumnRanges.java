@@ -19,9 +19,6 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /** Cuts the values of each of several columns into even ranges, in one pass. Nulls do not count. */
 public final class ColumnRanges {
-  /** A bound is then off by about 0.2% of the rows, if there are a thousand. */
-  private static final int SAMPLES_PER_RANGE = 20;
-
   public record Division(Attribute column, int ranges) {
     public SortOrder order() {
       return new SortOrder(column, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seq(List.of()));
@@ -31,7 +28,8 @@ public final class ColumnRanges {
   private ColumnRanges() {}
 
   /** Takes rows that have a field for each division, and gives each one's bounds. */
-  public static List<List<UnsafeRow>> bounds(RDD<InternalRow> table, List<Division> divisions) {
+  public static List<List<UnsafeRow>> bounds(
+      RDD<InternalRow> table, List<Division> divisions, int samplesPerRange) {
     OperatorInput input = OperatorInput.ofRows(table);
     List<Attribute> columns = divisions.stream().map(Division::column).toList();
     List<RangeSampler> samplers =
@@ -43,14 +41,12 @@ public final class ColumnRanges {
                 i ->
                     samplers
                         .get(i)
-                        .firstLook(columns, sources, divisions.get(i).ranges(), SAMPLES_PER_RANGE))
+                        .firstLook(columns, sources, divisions.get(i).ranges(), samplesPerRange))
             .toList();
-    List<byte[]> samples =
-        input
-            .<byte[]>mapPartitions(
-                byte[].class, (source, rows) -> Scala.iterator(sample(looks, source, rows)))
-            .toJavaRDD()
-            .collect();
+    RDD<byte[]> sampled =
+        input.mapPartitions(
+            byte[].class, (source, rows) -> Scala.iterator(sample(looks, source, rows)));
+    List<byte[]> samples = Scala.collect(sampled, IntStream.range(0, input.partitions()));
     List<List<UnsafeRow>> bounds = new ArrayList<>();
     for (int i = 0; i < divisions.size(); i++) {
       List<byte[]> ofColumn =
@@ -65,7 +61,7 @@ public final class ColumnRanges {
                   withValue(table, i),
                   columns,
                   divisions.get(i).ranges(),
-                  SAMPLES_PER_RANGE));
+                  samplesPerRange));
     }
     return bounds;
   }

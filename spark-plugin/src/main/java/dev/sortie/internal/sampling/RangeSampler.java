@@ -123,9 +123,7 @@ public final class RangeSampler implements Serializable {
               items.feedAll(sample);
               return Scala.iterator(List.of(sample.toBytes()));
             });
-    return Arrays.stream(sampled.toJavaRDD().collectPartitions(sources))
-        .map(one -> one.get(0))
-        .toList();
+    return Scala.collect(sampled, IntStream.of(sources));
   }
 
   private Reservoir reservoir(List<Attribute> columns, int source, int size) {
