@@ -7,6 +7,7 @@
 #include "decode.cuh"
 #include "encode.cuh"
 #include "fields.cuh"
+#include "groups.cuh"
 #include "inspect.cuh"
 #include "merge.cuh"
 #include "network.cuh"
@@ -67,6 +68,9 @@ SORTIE_KERNEL(code_ties_long, CodeTies<kWarp>)
 SORTIE_KERNEL(measure_rows, MeasureRows)
 SORTIE_KERNEL(sum_row_sizes, SumRowSizes)
 SORTIE_KERNEL(find_row_ends, FindRowEnds)
+SORTIE_KERNEL(mark_group_starts, MarkGroupStarts)
+SORTIE_KERNEL(mark_first_ranks, MarkFirstRanks)
+SORTIE_KERNEL(list_first_ranks, ListFirstRanks)
 SORTIE_KERNEL(cut_pieces, CutPieces)
 SORTIE_KERNEL(build_rows, BuildRows)
 SORTIE_KERNEL(cut_blocks, CutBlocks)

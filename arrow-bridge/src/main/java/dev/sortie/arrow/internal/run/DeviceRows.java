@@ -24,6 +24,7 @@ final class DeviceRows implements SortedRows, BlockSorter.RowSink, TaskMemory.Ev
   private long rows;
   private int count;
   private int next;
+  private long received;
 
   DeviceRows(OperatorContext context) {
     this.context = context;
@@ -35,6 +36,7 @@ final class DeviceRows implements SortedRows, BlockSorter.RowSink, TaskMemory.Ev
     ends = rowEnds;
     rows = firstRow;
     count = rowCount;
+    received += rowCount;
     next = 0;
     if (isLast) {
       context.memory().occupy(this);
@@ -42,6 +44,10 @@ final class DeviceRows implements SortedRows, BlockSorter.RowSink, TaskMemory.Ev
       // To wait for the heap while holding device memory could deadlock.
       BackendCalls.onHost(() -> store(context.store()::putWithoutAsking));
     }
+  }
+
+  long received() {
+    return received;
   }
 
   @Override

@@ -77,7 +77,7 @@ public final class DeviceRun {
   }
 
   /** Returns null, and keeps the blocks, if they are too few for a GPU or it fails. */
-  public @Nullable SortedRows sort() {
+  public @Nullable SortedRows sort(@Nullable GroupSelection groups) {
     if (!calls.isWorthGpu(totals.rows(), totals.rowBytes())) {
       return null;
     }
@@ -112,6 +112,7 @@ public final class DeviceRun {
                             size(),
                             this::read,
                             schema.keyColumns(),
+                            groups == null ? null : groups.cut(),
                             new Scratch(slab.address, windowBytes),
                             rows)));
     context.statistics().sortNanos += System.nanoTime() - start;
@@ -120,6 +121,8 @@ public final class DeviceRun {
       rows.close();
       return null;
     }
+    // A group limit reports the rows that it sorted.
+    context.statistics().outputRows += totals.rows() - rows.received();
     takeBlocks().forEach(context.store()::free);
     return rows;
   }

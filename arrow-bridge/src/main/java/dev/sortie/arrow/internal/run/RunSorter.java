@@ -181,7 +181,7 @@ public final class RunSorter {
     }
     long listed = slab.address + keyBytes(totals);
     spans.list(blocks, keys.size(), listed);
-    int kept = groups == null ? count : groups.keep(table, keys, scratch.address(), count);
+    int kept = groups == null ? count : groups.cut().keep(table, keys, scratch.address(), count);
     // A group limit reports the rows that it sorted.
     context.statistics().outputRows += count - kept;
     spans.arrange(listed, scratch.address(), kept);

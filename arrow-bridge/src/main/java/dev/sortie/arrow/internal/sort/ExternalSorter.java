@@ -234,7 +234,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
         throw new TaskEndedException();
       }
       dropOutput();
-      output = forDevice.isEmpty() ? null : forDevice.sort();
+      output = forDevice.isEmpty() ? null : forDevice.sort(groups);
       if (output == null) {
         decodeColumns();
         output = sortRows();

@@ -1,10 +1,12 @@
 package dev.sortie.kernels.internal.table;
 
+import dev.sortie.kernels.internal.GroupCut;
 import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes blocks, sorts them and builds Spark's rows, all on a device. The rules of {@link Session}
@@ -45,6 +47,7 @@ public interface BlockSorter {
   /**
    * Sorts at least one block. A failure may come after the sink has had some rows.
    *
+   * @param groups the only rows to build, if not all are wanted
    * @param window host memory, pinned if it is large, through which blocks go up and rows come
    *     down. It holds at least the longest block, or the most row bytes of a block and 4 more for
    *     each of that block's rows, and 256 bytes besides. The rows come in one piece if they fit
@@ -55,6 +58,7 @@ public interface BlockSorter {
       RunSize size,
       BlockSupply blocks,
       List<KeyColumn> keys,
+      @Nullable GroupCut groups,
       Scratch window,
       RowSink sink);
 }

@@ -5,10 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.kernels.internal.Column;
+import dev.sortie.kernels.internal.GroupCut;
 import dev.sortie.kernels.internal.GuardedMemory;
 import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
+import dev.sortie.kernels.internal.TestColumn;
 import dev.sortie.kernels.internal.TestTable;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
@@ -159,7 +161,13 @@ public record WrittenBlocks(String name, BlockSchema schema, TestTable table, Li
 
   /** Returns the number of pieces in which the rows came. */
   public int assertSortedBy(Backend backend, List<KeyColumn> keys, long windowBytes) {
-    int[] order = table.order(keys);
+    return assertSortedBy(backend, keys, null, windowBytes);
+  }
+
+  /** The same, for the rows that the host's cut keeps. */
+  public int assertSortedBy(
+      Backend backend, List<KeyColumn> keys, GroupCut groups, long windowBytes) {
+    int[] order = groups == null ? table.order(keys) : keptBy(groups, keys);
     List<Boolean> lastFlags = new ArrayList<>();
     int[] seen = {0};
     try (GuardedMemory memory = new GuardedMemory();
@@ -175,6 +183,7 @@ public record WrittenBlocks(String name, BlockSchema schema, TestTable table, Li
             size(),
             this::read,
             keys,
+            groups,
             window,
             (ends, rows, count, isLast) -> {
               lastFlags.add(isLast);
@@ -196,5 +205,15 @@ public record WrittenBlocks(String name, BlockSchema schema, TestTable table, Li
     assertEquals(order.length, seen[0], name);
     assertEquals(lastFlags.size() - 1, lastFlags.indexOf(true), name);
     return lastFlags.size();
+  }
+
+  private int[] keptBy(GroupCut groups, List<KeyColumn> keys) {
+    int[] all = table.order(keys);
+    try (GuardedMemory memory = new GuardedMemory()) {
+      long order = TestColumn.ofInts(all).write(memory, 0).values();
+      int kept = groups.keep(table.write(memory), keys, order, all.length);
+      assertTrue(kept < all.length, "nothing was dropped");
+      return GuardedMemory.ints(order, kept);
+    }
   }
 }

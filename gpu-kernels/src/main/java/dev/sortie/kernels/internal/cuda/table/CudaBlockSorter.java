@@ -1,5 +1,6 @@
 package dev.sortie.kernels.internal.cuda.table;
 
+import dev.sortie.kernels.internal.GroupCut;
 import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.BlockSchema;
@@ -9,6 +10,7 @@ import dev.sortie.kernels.internal.cuda.sort.RowKeys;
 import dev.sortie.kernels.internal.table.BlockSorter;
 import dev.sortie.kernels.internal.table.Scratch;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes a run's blocks into columns, sorts by those that are keys, and gathers rows from them.
@@ -39,6 +41,7 @@ final class CudaBlockSorter implements BlockSorter {
       RunSize size,
       BlockSupply blocks,
       List<KeyColumn> keys,
+      @Nullable GroupCut groups,
       Scratch window,
       RowSink sink) {
     window.require(SMALLEST_WINDOW_BYTES);
@@ -54,7 +57,12 @@ final class CudaBlockSorter implements BlockSorter {
               DecodedRun run = new DecodedRun(work, schema, size);
               DeviceColumns columns = run.decode(blocks, meter, window);
               long order = order(work, run, keys, size.rows());
-              return new RowPieces(work, run, columns, order).download(meter, window, sink);
+              int count =
+                  groups == null
+                      ? size.rows()
+                      : new CudaGroupCut(work, run.columns(), order, size.rows())
+                          .keep(groups, keys);
+              return new RowPieces(work, run, columns, order, count).download(meter, window, sink);
             });
     last.give(sink, window, true);
   }

@@ -146,7 +146,8 @@ final class CudaPartitioner {
   /** Lists as many blocks as there is room for, and returns how many there are. */
   private int cut(
       DeviceWork work, DeviceColumns columns, long order, long ends, long count, long cuts) {
-    DeviceColumns.RowSizes sizes = columns.measure(work, order, Block.MAX_ROW_BYTES + 1);
+    DeviceColumns.RowSizes sizes =
+        columns.measure(work, order, columns.rows(), Block.MAX_ROW_BYTES + 1);
     int mostRows = Math.min(job.maxBlockRows(), Math.min(Block.MAX_ROWS, MOST_SUMMED_ROWS));
     work.launchOver(
         Kernel.CUT_BLOCKS,

@@ -15,8 +15,6 @@ record DeviceColumns(BlockSchema schema, long address, int rows) {
   /** The size of Column in columns.cuh. */
   static final int COLUMN_BYTES = 40;
 
-  private static final int SUMMING_BLOCKS_PER_MULTIPROCESSOR = 4;
-
   /** Each row's size in input order, and the running sum of those in another order. */
   record RowSizes(long sizes, long ends) {}
 
@@ -40,19 +38,14 @@ record DeviceColumns(BlockSchema schema, long address, int rows) {
   /**
    * Takes 8 bytes a row.
    *
+   * @param count how many rows the order lists
    * @param mostBytes what a larger row adds to the sum
    */
-  RowSizes measure(DeviceWork work, long order, int mostBytes) {
+  RowSizes measure(DeviceWork work, long order, int count, int mostBytes) {
     long sizes = work.take((long) Integer.BYTES * rows);
     long ends = work.take((long) Integer.BYTES * rows);
     work.launchOver(Kernel.MEASURE_ROWS, rows, fields().add(rows, schema.leastRowBytes(), sizes));
-    int shares = work.shares(Kernel.FIND_ROW_ENDS, rows, 1, SUMMING_BLOCKS_PER_MULTIPROCESSOR);
-    long shareBytes = work.take((long) Integer.BYTES * shares);
-    KernelStruct arguments = KernelStruct.of(sizes, order, rows, mostBytes, shareBytes, ends);
-    if (shares > 1) {
-      work.launch(Kernel.SUM_ROW_SIZES, shares, arguments);
-    }
-    work.launch(Kernel.FIND_ROW_ENDS, shares, arguments);
+    RunningSums.write(work, sizes, order, count, mostBytes, ends);
     return new RowSizes(sizes, ends);
   }
 }

@@ -45,17 +45,20 @@ final class RowPieces {
   private final DeviceWork work;
   private final DeviceColumns columns;
   private final long order;
+  private final int rows;
   private final long ends;
   private final long rowBytes;
   private final int lanes;
 
-  RowPieces(DeviceWork work, DecodedRun run, DeviceColumns columns, long order) {
+  /** Takes the first so many rows of the order. */
+  RowPieces(DeviceWork work, DecodedRun run, DeviceColumns columns, long order, int rows) {
+    this.rows = rows;
     this.work = work;
     this.columns = columns;
     this.order = order;
-    ends = columns.measure(work, order, Integer.MAX_VALUE).ends();
-    rowBytes = run.rowBytes();
-    long meanWords = rowBytes / Long.BYTES / columns.rows();
+    ends = columns.measure(work, order, rows, Integer.MAX_VALUE).ends();
+    rowBytes = rows == columns.rows() ? run.rowBytes() : RunningSums.total(work, ends, rows);
+    long meanWords = rowBytes / Long.BYTES / rows;
     int fewest = columns.schema().widths().contains(Column.VARIABLE) ? FEWEST_LANES_FOR_TEXT : 1;
     lanes =
         run.hasHugeRow()
@@ -92,7 +95,6 @@ final class RowPieces {
   }
 
   private List<RowPiece> cut(long pieceBytes) {
-    int rows = columns.rows();
     long bytes = rowBytes + (long) Integer.BYTES * rows;
     if (bytes <= pieceBytes) {
       return List.of(new RowPiece(0, rows, rowBytes));

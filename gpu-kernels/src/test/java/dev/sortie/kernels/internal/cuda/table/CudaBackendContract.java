@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import dev.sortie.kernels.internal.DeviceException;
+import dev.sortie.kernels.internal.GroupCut;
 import dev.sortie.kernels.internal.GuardedMemory;
 import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Shape;
@@ -233,6 +234,29 @@ abstract class CudaBackendContract extends BackendContract {
     blocks.assertSortedBy(backend(), List.of(), blocks.wholeWindow());
   }
 
+  @ParameterizedTest
+  @EnumSource(ValueType.class)
+  void buildsOnlyTheFirstRowsOfEachGroup(ValueType type) {
+    int rows = 2500;
+    List<TestColumn> columns = new ArrayList<>();
+    for (int values : new int[] {40, 6}) {
+      columns.add(
+          TestColumn.of(type, Shape.EXTREMES, values, random)
+              .select(random.ints(rows, 0, values).toArray())
+              .withNulls(0.05, random));
+    }
+    columns.add(TextStorage.addresses(rows, random));
+    WrittenBlocks blocks =
+        new Partitioning(type.name(), new TestTable(rows, columns), TextStorage.TEXT)
+            .byRandomIds(backend(), 3);
+    List<KeyColumn> keys =
+        List.of(new KeyColumn(0, type.kind, false, true), new KeyColumn(1, type.kind, true, true));
+    blocks.assertSortedBy(backend(), keys, new GroupCut(1, 0, false, 1), blocks.wholeWindow());
+    blocks.assertSortedBy(backend(), keys, new GroupCut(1, 1, false, 30), blocks.smallestWindow());
+    blocks.assertSortedBy(
+        backend(), keys, new GroupCut(random.nextInt(2), 1, true, 3), blocks.wholeWindow());
+  }
+
   @Test
   void holdsNoDeviceMemoryWhileASinkTakesBlocksOrTheLastRows() {
     TestTable table = new TestTable(3, List.of(TestColumn.ofInts(new int[] {1, 0, 1})));
@@ -257,6 +281,7 @@ abstract class CudaBackendContract extends BackendContract {
               blocks.size(),
               blocks::read,
               BY_FIRST,
+              null,
               scratch,
               (ends, rows, count, isLast) -> inUse.add(backend().deviceMemory().inUse()));
     }
@@ -289,6 +314,7 @@ abstract class CudaBackendContract extends BackendContract {
                         wrong,
                         blocks::read,
                         BY_FIRST,
+                        null,
                         window,
                         (ends, rows, count, isLast) -> fail("Rows came")));
       }
