@@ -143,6 +143,22 @@ class EvaluateOnceTest extends OnEachBackend {
   }
 
   @Test
+  void aUnionIsSampledByTheKeysOfEachSide() {
+    set("spark.sql.adaptive.coalescePartitions.enabled", false);
+    Dataset<Row> parquet = stored("parquet");
+    Dataset<Row> union =
+        parquet
+            .selectExpr("counted(id) c", "id k", "s")
+            .union(parquet.where("id >= 0").selectExpr("k", "id + " + ROWS, "s"));
+    assertFalse(Sortie.explain(union.orderBy("k")).contains(ONCE));
+    assertCalls(ROWS, union);
+    List<Integer> sizes = union.orderBy("k").toJavaRDD().glom().map(List::size).collect();
+    assertEquals(4, sizes.size());
+    sizes.forEach(size -> assertEquals(ROWS / 2.0, size, ROWS / 8.0, sizes::toString));
+    assertCalls(ROWS, parquet.union(parquet.selectExpr("id", "int(counted(id))", "s")));
+  }
+
+  @Test
   void rangesAreEvenWhenOnlySampledRowsHaveTheirKeysComputed() {
     set("spark.sql.adaptive.coalescePartitions.enabled", false);
     Dataset<Row> parquet = stored("parquet");

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.RangeExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnaryExecNode;
+import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
@@ -34,8 +36,8 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Copies a scan of columnar files, a cache or a range, with its filters and projections, to give
- * only sort keys.
+ * Copies scans of columnar files, caches or ranges, with their filters, projections and unions, to
+ * give only sort keys.
  */
 public final class KeyScan {
   private KeyScan() {}
@@ -99,6 +101,9 @@ public final class KeyScan {
       return prune(project.child(), references(kept))
           .map(child -> new ProjectExec(Scala.seq(kept), Inputs.asRows(child)));
     }
+    if (plan instanceof UnionExec union) {
+      return pruneUnion(union, needed);
+    }
     // Adaptive execution wraps a cache in a stage, which has filled it by now.
     SparkPlan source = plan instanceof QueryStageExec stage ? stage.plan() : plan;
     if (source instanceof InMemoryTableScanExec cache) {
@@ -112,6 +117,25 @@ public final class KeyScan {
     return plan instanceof FileSourceScanExec scan && storesColumns(scan)
         ? pruneScan(scan, needed.$plus$plus(references(Scala.list(scan.dataFilters()))))
         : Optional.empty();
+  }
+
+  /** A union matches its children's columns by position. */
+  private static Optional<SparkPlan> pruneUnion(UnionExec union, AttributeSet needed) {
+    List<Attribute> output = Scala.list(union.output());
+    int[] kept =
+        IntStream.range(0, output.size()).filter(i -> needed.contains(output.get(i))).toArray();
+    List<SparkPlan> children = new ArrayList<>();
+    for (SparkPlan child : Scala.list(union.children())) {
+      List<Attribute> all = Scala.list(child.output());
+      List<NamedExpression> columns =
+          IntStream.of(kept).<NamedExpression>mapToObj(all::get).toList();
+      Optional<SparkPlan> pruned = prune(child, references(columns));
+      if (pruned.isEmpty()) {
+        return Optional.empty();
+      }
+      children.add(new ProjectExec(Scala.seq(columns), Inputs.asRows(pruned.get())));
+    }
+    return Optional.of(union.withNewChildren(Scala.seq(children)));
   }
 
   /** Which rows a text format finds malformed depends on the columns that it reads. */

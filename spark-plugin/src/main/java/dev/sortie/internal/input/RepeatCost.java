@@ -16,6 +16,7 @@ import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.RangeExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
@@ -42,6 +43,7 @@ public final class RepeatCost {
           FilterExec.class,
           InputAdapter.class,
           ProjectExec.class,
+          UnionExec.class,
           WholeStageCodegenExec.class);
 
   private static final List<Class<?>> CALLS =
@@ -62,7 +64,7 @@ public final class RepeatCost {
         || (isAnyOf(STEPS, plan)
             && Scala.list(plan.expressions()).stream()
                 .noneMatch(expression -> expression.exists(RepeatCost::mayCallUsersCode))
-            && isLow(plan.children().head()));
+            && plan.children().forall(RepeatCost::isLow));
   }
 
   /** A catalog's function can be a static call, as many of Spark's own are. */
