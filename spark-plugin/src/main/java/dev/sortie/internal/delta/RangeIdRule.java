@@ -34,7 +34,10 @@ public final class RangeIdRule extends Rule<LogicalPlan> {
   }
 
   public static void addTo(SparkSessionExtensions extensions) {
-    extensions.injectPlanNormalizationRule(RangeIdRule::new);
+    // The rule looks through every query, which a session with no Delta need not pay for.
+    if (DeltaExpressions.arePresent()) {
+      extensions.injectPlanNormalizationRule(RangeIdRule::new);
+    }
   }
 
   @Override
