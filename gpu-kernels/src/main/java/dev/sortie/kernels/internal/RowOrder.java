@@ -8,7 +8,13 @@ public final class RowOrder {
 
   /** Compares two rows of tables that hold their keys in the same columns. */
   public static int compare(List<KeyColumn> keys, Table left, int i, Table right, int j) {
-    for (int k = 0; k < keys.size(); k++) {
+    return compareFrom(0, keys, left, i, right, j);
+  }
+
+  /** The same, for rows that are known to tie before this key. */
+  public static int compareFrom(
+      int firstKey, List<KeyColumn> keys, Table left, int i, Table right, int j) {
+    for (int k = firstKey; k < keys.size(); k++) {
       KeyColumn key = keys.get(k);
       int order = compare(key, left.column(key.column()), i, right.column(key.column()), j);
       if (order != 0) {

@@ -1,5 +1,6 @@
 package dev.sortie.internal.bypass;
 
+import dev.sortie.internal.interop.References;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.rows.Storage;
@@ -16,7 +17,6 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
@@ -144,8 +144,7 @@ public final class ColumnBypass {
     if (plan instanceof WholeStageCodegenExec stage) {
       return copy(stage, givingOnly(columns, stage.child()));
     }
-    SparkPlan copy =
-        numbered(plan, AttributeSet.apply(Scala.<Expression>seq(List.copyOf(columns))));
+    SparkPlan copy = numbered(plan, References.of(columns));
     return copy instanceof ProjectExec && copy.output().size() == columns.size() + 1
         ? copy
         : new ProjectExec(andNumber(columns), copy);
@@ -170,9 +169,7 @@ public final class ColumnBypass {
           Scala.list(project.projectList()).stream()
               .filter(column -> isKept(column, plan, needed))
               .toList();
-      AttributeSet read =
-          AttributeSet.apply(Scala.seq(kept.stream().map(Expression.class::cast).toList()));
-      return copy(plan, andNumber(kept), numbered(child, read));
+      return copy(plan, andNumber(kept), numbered(child, References.of(kept)));
     }
     return plan instanceof FilterExec filter
         ? copy(plan, filter.condition(), numbered(child, needed.$plus$plus(filter.references())))

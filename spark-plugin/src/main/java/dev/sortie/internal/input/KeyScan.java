@@ -1,5 +1,6 @@
 package dev.sortie.internal.input;
 
+import dev.sortie.internal.interop.References;
 import dev.sortie.internal.interop.Scala;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -98,7 +99,7 @@ public final class KeyScan {
     if (plan instanceof ProjectExec project) {
       List<NamedExpression> kept =
           Scala.list(project.projectList()).stream().filter(needed::contains).toList();
-      return prune(project.child(), references(kept))
+      return prune(project.child(), References.of(kept))
           .map(child -> new ProjectExec(Scala.seq(kept), Inputs.asRows(child)));
     }
     if (plan instanceof UnionExec union) {
@@ -115,7 +116,7 @@ public final class KeyScan {
       return Optional.of(plan);
     }
     return plan instanceof FileSourceScanExec scan && storesColumns(scan)
-        ? pruneScan(scan, needed.$plus$plus(references(Scala.list(scan.dataFilters()))))
+        ? pruneScan(scan, needed.$plus$plus(References.of(Scala.list(scan.dataFilters()))))
         : Optional.empty();
   }
 
@@ -129,7 +130,7 @@ public final class KeyScan {
       List<Attribute> all = Scala.list(child.output());
       List<NamedExpression> columns =
           IntStream.of(kept).<NamedExpression>mapToObj(all::get).toList();
-      Optional<SparkPlan> pruned = prune(child, references(columns));
+      Optional<SparkPlan> pruned = prune(child, References.of(columns));
       if (pruned.isEmpty()) {
         return Optional.empty();
       }
@@ -142,10 +143,6 @@ public final class KeyScan {
   static boolean storesColumns(FileSourceScanExec scan) {
     FileFormat format = scan.relation().fileFormat();
     return format instanceof ParquetFileFormat || format instanceof OrcFileFormat;
-  }
-
-  private static AttributeSet references(List<?> expressions) {
-    return AttributeSet.apply(Scala.seq(expressions.stream().map(Expression.class::cast).toList()));
   }
 
   /**

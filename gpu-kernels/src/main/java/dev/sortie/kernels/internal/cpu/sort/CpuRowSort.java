@@ -1,6 +1,5 @@
 package dev.sortie.kernels.internal.cpu.sort;
 
-import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.KeyPrefetch;
 import dev.sortie.kernels.internal.Memory;
@@ -153,21 +152,12 @@ public final class CpuRowSort {
       int at = next;
       for (; at > from; at--) {
         long before = Words.get(words, at - 1) & rowMask;
-        if (compare((int) before, (int) row, firstKey) <= 0) {
+        if (RowOrder.compareFrom(firstKey, keys, table, (int) before, table, (int) row) <= 0) {
           break;
         }
         Words.put(words, at, before);
       }
       Words.put(words, at, row);
     }
-  }
-
-  private int compare(int left, int right, int firstKey) {
-    int order = 0;
-    for (int k = firstKey; k < keys.size() && order == 0; k++) {
-      Column column = table.column(keys.get(k).column());
-      order = RowOrder.compare(keys.get(k), column, left, column, right);
-    }
-    return order;
   }
 }
