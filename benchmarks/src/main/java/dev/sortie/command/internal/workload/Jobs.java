@@ -94,6 +94,7 @@ public final class Jobs implements AutoCloseable {
       case LINEITEM_WITHIN -> QueryJob.withinPartitions(data.lineitem(), lineitemKeys);
       case COMMENT -> QueryJob.orderBy(data.lineitem(), List.of(OrderKey.asc("l_comment")));
       case WINDOW -> QueryJob.window(data.lineitem());
+      case RUNNING -> QueryJob.running(data.lineitem());
       case JOIN -> QueryJob.join(data.lineitem());
       case TOPK -> new TopKJob(data.lineitem());
       case WRITE -> written(QueryJob.orderBy(data.longs(), BY_K));
@@ -106,6 +107,10 @@ public final class Jobs implements AutoCloseable {
       case EVENTS_DEDUP_USERS -> QueryJob.deduplicate(events(), "user_id");
       case CSV -> QueryJob.orderBy(data.lineitemAsCsv(), lineitemKeys);
       case EVENTS_SESSIONS -> QueryJob.sessions(events());
+      case EVENTS_MOVING -> QueryJob.moving(events());
+      case WRITE_SESSIONS -> written(QueryJob.sessions(events()));
+      case WRITE_DISTINCT -> written(QueryJob.distinct(events(), "event_id"));
+      case WRITE_LATEST -> written(QueryJob.latest(events()));
       case WRITE_EVENTS -> written(QueryJob.orderBy(events(), BY_TIME));
       case WRITE_DEDUP -> written(QueryJob.deduplicate(events(), "event_id"));
       case WRITE_ZSTD ->

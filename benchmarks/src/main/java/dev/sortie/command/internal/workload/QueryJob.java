@@ -1,5 +1,6 @@
 package dev.sortie.command.internal.workload;
 
+import dev.sortie.command.internal.Failure;
 import dev.sortie.command.internal.spark.Datasets;
 import dev.sortie.command.internal.spark.OrderKey;
 import dev.sortie.command.internal.verify.Digest;
@@ -10,6 +11,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
 /** A query whose output is discarded, and is in the order of some keys. */
@@ -22,6 +24,9 @@ public final class QueryJob implements Job {
   private final Dataset<Row> reference;
   private Map<String, String> settings = Map.of();
   private @Nullable Digest expected;
+
+  /** Whether the result may be any of the input's rows that have the checksummed values. */
+  private boolean picksRows;
 
   /**
    * @param query makes the query anew, since a Dataset keeps the plan of the side that first ran it
@@ -77,7 +82,7 @@ public final class QueryJob implements Job {
 
   static QueryJob globalRank(Dataset<Row> lineitem) {
     Dataset<Row> input = windowed(lineitem);
-    return overWindows(
+    return repeatable(
         input,
         () -> input.selectExpr("*", "rank() OVER (ORDER BY l_extendedprice) r"),
         "l_extendedprice");
@@ -105,7 +110,7 @@ public final class QueryJob implements Job {
 
   /** The latest row for each value of a column. */
   static QueryJob deduplicate(Dataset<Row> events, String column) {
-    return overWindows(
+    return repeatable(
         events,
         () ->
             events
@@ -119,7 +124,7 @@ public final class QueryJob implements Job {
   /** Each event, with the time of its user's previous one and their spending so far. */
   static QueryJob sessions(Dataset<Row> events) {
     String byUser = " OVER (PARTITION BY user_id ORDER BY ts, seq) ";
-    return overWindows(
+    return repeatable(
         events,
         () ->
             events.selectExpr(
@@ -129,11 +134,66 @@ public final class QueryJob implements Job {
         "seq");
   }
 
+  /** A supplier's sales so far, and the day of the one before. Tied rows are equal. */
+  static QueryJob running(Dataset<Row> lineitem) {
+    Dataset<Row> input = windowed(lineitem);
+    String bySupplier = " OVER (PARTITION BY l_suppkey ORDER BY l_shipdate, l_extendedprice) ";
+    return repeatable(
+        input,
+        () ->
+            input.selectExpr(
+                "*",
+                "sum(l_extendedprice)" + bySupplier + "sold",
+                "lag(l_shipdate)" + bySupplier + "previous"),
+        input.columns());
+  }
+
+  /** Two functions of a sliding frame. The result lacks the window's keys, so it shows no order. */
+  static QueryJob moving(Dataset<Row> events) {
+    Dataset<Row> input = events.select("seq", "user_id", "ts", "amount", "latitude");
+    String recent = " OVER (PARTITION BY pmod(user_id, 500) ORDER BY ts, seq ROWS 100 PRECEDING) ";
+    return repeatable(
+        input,
+        () ->
+            input.selectExpr(
+                "seq",
+                "user_id",
+                "max(latitude)" + recent + "north",
+                "avg(amount)" + recent + "usual"));
+  }
+
+  /** The latest row of each event, by an aggregate. */
+  static QueryJob latest(Dataset<Row> events) {
+    return repeatable(
+        events,
+        () ->
+            events
+                .groupBy("event_id")
+                .agg(functions.expr("max_by(struct(*), seq) latest"))
+                .select("latest.*"),
+        "event_id");
+  }
+
+  /** Any one row for each value of a column. Stock Spark's choice changes from run to run. */
+  static QueryJob distinct(Dataset<Row> input, String column) {
+    Supplier<Dataset<Row>> query = () -> input.dropDuplicates(column);
+    QueryJob job =
+        new QueryJob(
+            List.of(input),
+            query,
+            List.of(OrderKey.asc(column)),
+            false,
+            query.get(),
+            List.of(List.of(column)));
+    job.picksRows = true;
+    return job;
+  }
+
   /**
-   * For windows whose values do not depend on the order of ties, so that every side must give stock
+   * For queries whose values do not depend on the order of ties, so that every side must give stock
    * Spark's rows.
    */
-  private static QueryJob overWindows(
+  private static QueryJob repeatable(
       Dataset<Row> input, Supplier<Dataset<Row>> query, String... orderedBy) {
     Dataset<Row> reference = query.get();
     List<OrderKey> keys = Stream.of(orderedBy).map(OrderKey::asc).toList();
@@ -196,6 +256,13 @@ public final class QueryJob implements Job {
             .format(format)
             .load(paths.toArray(String[]::new));
     Digest.ofFiles(written, keys, checksummed).check(expected(), global, writer.title);
+    if (picksRows && !hashes(written).except(hashes(input())).isEmpty()) {
+      throw new Failure(writer.title + " wrote a row that is not in its input");
+    }
+  }
+
+  private static Dataset<Row> hashes(Dataset<Row> rows) {
+    return rows.selectExpr("xxhash64(*)");
   }
 
   /** The digest of the reference, by stock Spark. */

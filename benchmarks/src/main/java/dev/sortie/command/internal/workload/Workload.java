@@ -21,10 +21,12 @@ public enum Workload {
   JOIN,
   TOPK,
   WRITE,
+  RUNNING,
   EVENTS,
   EVENTS_FILTERED,
   EVENTS_DEDUP,
   EVENTS_SESSIONS,
+  EVENTS_MOVING,
   WRITE_EVENTS,
   WRITE_PARTITIONED,
   WRITE_DEDUP,
@@ -32,6 +34,9 @@ public enum Workload {
   WRITE_LINEITEM,
   WRITE_NESTED,
   WRITE_WIDE,
+  WRITE_SESSIONS,
+  WRITE_DISTINCT,
+  WRITE_LATEST,
   EVENTS_DEDUP_USERS,
   ICEBERG_ZORDER,
   DELTA_ZORDER,
@@ -67,6 +72,7 @@ public enum Workload {
             WINDOW,
             JOIN,
             TOPK,
+            RUNNING,
             CSV,
             GLOBAL_RANK,
             ICEBERG,
@@ -95,7 +101,7 @@ public enum Workload {
       case COMET -> this != TERASORT && this != TERASORT_SKEWED && tableFormat().isEmpty();
       case DUCKDB -> EnumSet.of(LONGS, LINEITEM, COMMENT, RECORDS, SMALL).contains(this);
       case CPU_SORT, GPU_SORT ->
-          this == WRITE || EnumSet.range(WRITE_EVENTS, WRITE_WIDE).contains(this);
+          this == WRITE || EnumSet.range(WRITE_EVENTS, WRITE_LATEST).contains(this);
       default -> true;
     };
   }

@@ -76,6 +76,19 @@ class BenchCommandTest {
   }
 
   @Test
+  void theJobsOfWindowsAndAggregatesAreVerified() throws IOException {
+    List<SideResult> results =
+        bench(
+            "-w=running,events-moving,write-sessions,write-distinct,write-latest",
+            "-s=cpu",
+            "--event-rows=2000");
+    assertEquals(5, results.size());
+    for (SideResult result : results) {
+      assertTrue(OperatorMetrics.total(result.operators(), "cpuRuns") > 0, result.workload());
+    }
+  }
+
+  @Test
   void aWriteReportsItsFilesAndWhoseWriterMadeThem() throws IOException {
     List<SideResult> results =
         bench("-w=write-nested", "-s=stock,cpu,cpu-sort", "--event-rows=2000");
