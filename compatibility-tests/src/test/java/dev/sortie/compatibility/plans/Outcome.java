@@ -56,10 +56,6 @@ record Outcome(
     return count("Exchange", "SortieExchange");
   }
 
-  long reusedExchanges() {
-    return count("ReusedExchange");
-  }
-
   private long count(String... names) {
     return operators.stream().filter(List.of(names)::contains).count();
   }

@@ -39,11 +39,6 @@ record Recipe(
     return result.inOrder().stream().anyMatch(step -> step.operation().ingredient() == ingredient);
   }
 
-  boolean seesPartitions() {
-    return has(Ingredient.PARTITION_WATCHER)
-        || result.operation().code().contains("spark_partition_id");
-  }
-
   /** The name of the step, and then those of its inputs. */
   List<String> names(Step step) {
     List<Step> steps = result.inOrder();

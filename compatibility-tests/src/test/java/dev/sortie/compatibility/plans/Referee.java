@@ -1,6 +1,5 @@
 package dev.sortie.compatibility.plans;
 
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -70,13 +69,6 @@ final class Referee {
       if (stock.error().matches(fault.getKey()) && ours.error().matches(fault.getKey())) {
         return Optional.of(fault.getValue());
       }
-    }
-    if (recipe.has(Ingredient.SUBQUERY)
-        && recipe.seesPartitions()
-        && stock.reusedExchanges() > 0
-        && ours.operators().containsAll(List.of("Exchange", "SortieExchange"))
-        && (aspect == Aspect.EXCHANGES || aspect == Aspect.SORTS)) {
-      return Optional.of("an exchange whose partitions are seen is not shared with a subquery");
     }
     if (recipe.isAdaptive() && agreeAnotherTime(recipe, aspect, stock, ours)) {
       return Optional.of("adaptive execution replans by which stage ends first");

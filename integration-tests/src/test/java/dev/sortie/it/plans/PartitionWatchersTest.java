@@ -61,6 +61,35 @@ class PartitionWatchersTest extends OnEachBackend {
     assertFalse(ours.nodes("Exchange").isEmpty());
   }
 
+  @ParameterizedTest
+  @Execution(ExecutionMode.CONCURRENT)
+  @ValueSource(booleans = {true, false})
+  void aSubquerySharesTheExchangeThatItsQuerySees(boolean adaptive) {
+    set("spark.sql.adaptive.enabled", adaptive);
+    set("spark.sql.shuffle.partitions", 12);
+    String unsorted = "(SELECT /*+ REPARTITION(k) */ k, id, text FROM t)";
+    String sorted =
+        "(SELECT k, sum(id) OVER (PARTITION BY k ORDER BY id) id, text FROM " + unsorted + ")";
+    String seen = "SELECT *, spark_partition_id() p FROM ";
+    String least = "(SELECT min(hash(k, id, text)) FROM %s)";
+    for (String sql :
+        List.of(
+            seen + SUMMED + " WHERE id > " + least.formatted(SUMMED),
+            seen + LATEST + " WHERE id > " + least.formatted(LATEST),
+            seen + unsorted + " WHERE id + rand(1) > " + least.formatted(sorted),
+            "SELECT "
+                + least.formatted(SUMMED)
+                + ", (SELECT sum(hash(*)) FROM ("
+                + seen
+                + SUMMED
+                + "))")) {
+      Answer stock = oracle.stock(() -> Answer.collect(spark.sql(sql)));
+      Answer ours = oracle.assertAgree(stock, Answer.collect(spark.sql(sql)), Oracle.SORT);
+      assertEquals(List.of(), ours.nodes(Oracle.EXCHANGE), sql);
+      assertFalse(ours.nodes("ReusedExchange").isEmpty(), ours.plan()::toString);
+    }
+  }
+
   @Test
   void anExchangeThatNothingSeesIsSorties() {
     for (String sql :

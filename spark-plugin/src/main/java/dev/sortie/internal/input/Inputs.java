@@ -119,6 +119,11 @@ public final class Inputs {
     return givesOnlyColumns(plan) ? new ColumnarToRowExec(plan) : plan;
   }
 
+  /** As {@link #asRows}, for a plan whose stages of generated code are already cut. */
+  public static SparkPlan asPreparedRows(SparkPlan plan) {
+    return givesOnlyColumns(plan) ? withCodegen(asRows(plan)) : plan;
+  }
+
   public static SparkPlan withCodegen(SparkPlan plan) {
     return new CollapseCodegenStages(new AtomicInteger()).apply(plan);
   }

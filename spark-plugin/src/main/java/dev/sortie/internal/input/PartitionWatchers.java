@@ -2,6 +2,7 @@ package dev.sortie.internal.input;
 
 import dev.sortie.internal.compat.Partitionings;
 import dev.sortie.internal.interop.Scala;
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionWithRandomSeed;
@@ -11,6 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.ReusedSubqueryExec;
 import org.apache.spark.sql.execution.SampleExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -24,13 +26,30 @@ import org.apache.spark.sql.execution.python.AttachDistributedSequenceExec;
  * which only Spark's own exchange can tell exactly.
  */
 public final class PartitionWatchers {
+  /** On the leaves, which adaptive execution keeps in its stages when it plans again. */
+  private static final TreeNodeTag<Boolean> SEEN = new TreeNodeTag<>("sortie.partitionsSeen");
+
   private PartitionWatchers() {}
 
   /**
-   * If so, all the plan's hash exchanges matter: those of a join are cut alike, those of a union
-   * share the cores, and any two may be reused for each other.
+   * Whether the query that this plan belongs to sees a hash exchange's partitions. If so, all its
+   * hash exchanges matter: those of a join are cut alike, those of a union share the cores, and any
+   * two may be reused for each other. A subquery is planned first, and knows nothing of its query,
+   * so this leaves a mark for it to find.
    */
-  public static boolean seeAHashExchangeIn(SparkPlan plan) {
+  public static boolean markIfSeen(SparkPlan plan) {
+    List<SparkPlan> leaves =
+        nodesOf(plan).filter(node -> inputsOf(node).findAny().isEmpty()).toList();
+    List<SparkPlan> unmarked =
+        leaves.stream().filter(leaf -> leaf.getTagValue(SEEN).isEmpty()).toList();
+    boolean seen = unmarked.size() < leaves.size() || seeAHashExchangeIn(plan);
+    if (seen) {
+      unmarked.forEach(leaf -> leaf.setTagValue(SEEN, true));
+    }
+    return seen;
+  }
+
+  private static boolean seeAHashExchangeIn(SparkPlan plan) {
     return (watches(plan) && readsHashExchange(plan))
         || inputsOf(plan).anyMatch(PartitionWatchers::seeAHashExchangeIn)
         || Scala.list(plan.subqueries()).stream().anyMatch(PartitionWatchers::seeAHashExchangeIn);

@@ -5,12 +5,9 @@ import static dev.sortie.internal.plan.Rewrites.mapChildren;
 
 import dev.sortie.internal.compat.Fallbacks;
 import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.input.PartitionWatchers;
-import dev.sortie.internal.interop.Scala;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
@@ -19,14 +16,16 @@ import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import scala.runtime.AbstractPartialFunction;
 
 /** Chooses the exchanges that Sortie takes. */
 record ExchangeRules(Fallbacks fallbacks) {
   SparkPlan replaceIn(SparkPlan plan) {
-    SparkPlan replaced =
-        PartitionWatchers.seeAHashExchangeIn(plan)
-            ? keepFromReuse(replace(plan, false, false), takenInSubqueries(plan))
-            : replace(plan, false, true);
+    boolean takesHash = !PartitionWatchers.markIfSeen(plan);
+    SparkPlan replaced = replace(plan, false, takesHash);
+    if (!takesHash) {
+      replaced = replaced.transformUpWithSubqueries(new PreparedExchanges());
+    }
     return Support.EXCHANGE.refusal().isPresent()
         ? replaced
         : RankingRules.splitExchanges(replaced);
@@ -37,6 +36,10 @@ record ExchangeRules(Fallbacks fallbacks) {
         (plan instanceof SortExec && Planner.refusal(plan).isEmpty())
             || (plan instanceof ProjectExec && feedsSort);
     SparkPlan node = mapChildren(plan, child -> replace(child, childFeedsSort, takesHash));
+    if (!takesHash && isOurHashExchange(node)) {
+      // An adaptive subquery took it before its query was planned, and now makes it a stage.
+      return inPlaceOf(node, ((ReplacementExec) node).stock());
+    }
     if (!(node instanceof ShuffleExchangeExec exchange)) {
       return node;
     }
@@ -53,28 +56,31 @@ record ExchangeRules(Fallbacks fallbacks) {
     return refusal.isPresent() ? node : inPlaceOf(node, SortieExchangeExec.of(exchange));
   }
 
-  /** In canonical form. Each subquery was planned before, and knew nothing of this plan. */
-  private static Set<SparkPlan> takenInSubqueries(SparkPlan plan) {
-    return PartitionWatchers.nodesOf(plan)
-        .filter(node -> node instanceof Exchange && node instanceof ReplacementExec)
-        .filter(node -> PartitionWatchers.isHash(node.outputPartitioning()))
-        .map(SparkPlan::canonicalized)
-        .collect(Collectors.toSet());
+  private static boolean isOurHashExchange(SparkPlan node) {
+    return node instanceof Exchange
+        && node instanceof ReplacementExec
+        && PartitionWatchers.isHash(node.outputPartitioning());
   }
 
-  /** A projection that changes nothing stops Spark from reading one of those instead. */
-  private static SparkPlan keepFromReuse(SparkPlan plan, Set<SparkPlan> taken) {
-    if (taken.isEmpty()) {
-      return plan;
+  /**
+   * Gives back the hash exchanges of a subquery that is not adaptive. Every rule has run on it, so
+   * each gets the child that it would have had, and can be shared with the query.
+   */
+  private static final class PreparedExchanges
+      extends AbstractPartialFunction<SparkPlan, SparkPlan> {
+    @Override
+    public boolean isDefinedAt(SparkPlan node) {
+      return isOurHashExchange(node);
     }
-    SparkPlan node = mapChildren(plan, child -> keepFromReuse(child, taken));
-    return node instanceof ShuffleExchangeExec && taken.contains(node.canonicalized())
-        ? mapChildren(
-            node,
-            rows ->
-                inPlaceOf(
-                    rows,
-                    new ProjectExec(Scala.<NamedExpression>seq(Scala.list(rows.output())), rows)))
-        : node;
+
+    @Override
+    public SparkPlan apply(SparkPlan node) {
+      return mapChildren(
+          ((ReplacementExec) node).stock(),
+          child ->
+              child instanceof SortieGroupLimitExec limit && limit.isPartial()
+                  ? limit.unfused()
+                  : Inputs.asPreparedRows(child));
+    }
   }
 }

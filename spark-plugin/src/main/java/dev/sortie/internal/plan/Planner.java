@@ -8,6 +8,7 @@ import dev.sortie.internal.compat.ShuffleManagers;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.input.Inputs;
+import dev.sortie.internal.input.PartitionWatchers;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.RowLayout;
 import dev.sortie.internal.write.WriteRule;
@@ -119,7 +120,10 @@ public final class Planner extends ColumnarRule {
         || plan instanceof ReplacementExec
         || (plan instanceof ShuffleExchangeExec
             && plan.outputPartitioning() instanceof RangePartitioning)
-        || Scala.list(plan.children()).stream().anyMatch(Planner::sorts);
+        || Scala.list(plan.children()).stream().anyMatch(Planner::sorts)
+        || Scala.list(plan.subqueries()).stream()
+            .flatMap(PartitionWatchers::nodesOf)
+            .anyMatch(ReplacementExec.class::isInstance);
   }
 
   private void checkSort(Optional<String> refusal) {

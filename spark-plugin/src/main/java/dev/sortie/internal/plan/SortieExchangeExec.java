@@ -239,9 +239,7 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
   /** Equal to that of Spark's exchange of the same rows, so that either can stand for both. */
   @Override
   public SparkPlan doCanonicalize() {
-    SparkPlan rows = Inputs.asRows(child());
-    return (rows == child() ? stock : stock.withNewChildInternal(Inputs.withCodegen(rows)))
-        .canonicalized();
+    return stock.withNewChildInternal(Inputs.asPreparedRows(child())).canonicalized();
   }
 
   @Override

@@ -65,6 +65,11 @@ public final class SortieGroupLimitExec extends SortingOperator {
         : Optional.empty();
   }
 
+  /** Spark's limit over Sortie's sort. */
+  SparkPlan unfused() {
+    return stock.withNewChildInternal(new SortieSortExec(new SortExec(order(), false, child(), 0)));
+  }
+
   @Override
   public SparkPlan stock() {
     return stock;
