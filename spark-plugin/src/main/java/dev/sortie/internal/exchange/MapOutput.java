@@ -30,7 +30,9 @@ final class MapOutput implements BlockPartitioner.Output {
   private final boolean checksumsRows;
   private final TaskScope scope;
   private final OutgoingBlocks blocks;
-  private int chunk;
+
+  /** Of the latest block. */
+  private int partition;
 
   MapOutput(
       Routing routing, OperatorSetup setup, ShufflePath path, boolean checksumsRows, int source) {
@@ -79,11 +81,8 @@ final class MapOutput implements BlockPartitioner.Output {
   }
 
   @Override
-  public void block(int partition, byte[] block, int length) {
-    if (routing instanceof Routing.InChunks) {
-      chunk = Routing.InChunks.next(chunk, frameBytes[chunk]);
-      partition = chunk;
-    }
+  public void block(int found, byte[] block, int length) {
+    partition = routing.place(found, partition, frameBytes[partition]);
     long stockBytes = sizes.add(partition, block);
     frameBytes[partition] += blocks.add(partition, block, length, stockBytes);
   }

@@ -32,6 +32,17 @@ public sealed interface Routing extends Serializable {
 
   BlockPartitioner.Rule rule(BufferAllocator allocator);
 
+  /**
+   * The partition that a map task stores its next block in.
+   *
+   * @param found the one that the rule found for the block's rows
+   * @param previous the one that has the block before
+   * @param previousBytes how much that holds
+   */
+  default int place(int found, int previous, long previousBytes) {
+    return found;
+  }
+
   /** Whether the map tasks write a {@link Census}. */
   default boolean hasCensus() {
     return false;
@@ -99,8 +110,8 @@ public sealed interface Routing extends Serializable {
       return new BlockPartitioner.GivenIds(1);
     }
 
-    /** The chunk for the next block, given the last one's, and the bytes in that. */
-    static int next(int chunk, long bytes) {
+    @Override
+    public int place(int found, int chunk, long bytes) {
       boolean isFull = bytes >= FIRST_BYTES << Math.min(DOUBLINGS, chunk / CHUNKS_OF_A_SIZE);
       return isFull && chunk < CHUNKS - 1 ? chunk + 1 : chunk;
     }

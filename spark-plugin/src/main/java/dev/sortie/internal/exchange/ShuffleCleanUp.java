@@ -1,16 +1,21 @@
 package dev.sortie.internal.exchange;
 
+import dev.sortie.internal.compat.RunningQuery;
 import dev.sortie.internal.compat.ShuffleCleanUpMode;
+import dev.sortie.internal.interop.Scala;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.stream.Collectors;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
-import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.scheduler.SparkListenerJobEnd;
+import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +28,12 @@ final class ShuffleCleanUp extends SparkListener {
   /** Each may be computed again for as long as its query can be run. */
   private final Set<ShuffleDependency<?, ?, ?>> shuffles =
       Collections.newSetFromMap(new WeakHashMap<>());
+
+  /** The shuffles that each running job may read. */
+  private final Map<Integer, Set<Object>> jobs = new HashMap<>();
+
+  private int latestJob = -1;
+  private boolean queryEnded;
 
   private ShuffleCleanUp(SparkContext context) {
     this.context = context;
@@ -40,9 +51,7 @@ final class ShuffleCleanUp extends SparkListener {
 
   /** If Spark is to delete the running query's shuffles after each run, this one goes with them. */
   static void joinRunningQuery(SparkContext context, ShuffleDependency<?, ?, ?> shuffle) {
-    String id = context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
-    QueryExecution query = id == null ? null : SQLExecution.getQueryExecution(Long.parseLong(id));
-    if (query != null && ShuffleCleanUpMode.removesFiles(query)) {
+    if (RunningQuery.in(context).filter(ShuffleCleanUpMode::removesFiles).isPresent()) {
       listeningTo(context).add(shuffle);
     }
   }
@@ -59,17 +68,42 @@ final class ShuffleCleanUp extends SparkListener {
     shuffles.add(shuffle);
   }
 
-  /** Events come late, so only the scheduler can tell that no later run uses a shuffle. */
   @Override
-  public synchronized void onOtherEvent(SparkListenerEvent event) {
-    if (!(event instanceof SparkListenerSQLExecutionEnd)) {
+  public void onJobStart(SparkListenerJobStart job) {
+    latestJob = Math.max(latestJob, job.jobId());
+    jobs.put(
+        job.jobId(),
+        Scala.list(job.stageInfos()).stream()
+            .filter(stage -> stage.shuffleDepId().isDefined())
+            .map(stage -> stage.shuffleDepId().get())
+            .collect(Collectors.toSet()));
+  }
+
+  @Override
+  public void onJobEnd(SparkListenerJobEnd job) {
+    jobs.remove(job.jobId());
+    deleteIfDue();
+  }
+
+  @Override
+  public void onOtherEvent(SparkListenerEvent event) {
+    if (event instanceof SparkListenerSQLExecutionEnd) {
+      queryEnded = true;
+      deleteIfDue();
+    }
+  }
+
+  /** Events come late, and a job that this has yet to hear of may be a later run of the query. */
+  private synchronized void deleteIfDue() {
+    if (!queryEnded || latestJob + 1 < context.dagScheduler().numTotalJobs()) {
       return;
     }
+    queryEnded = false;
     var tracker = (MapOutputTrackerMaster) context.env().mapOutputTracker();
     for (ShuffleDependency<?, ?, ?> shuffle : shuffles) {
       int id = shuffle.shuffleId();
       if (tracker.getNumAvailableOutputs(id) > 0
-          && !context.dagScheduler().shuffleIdToMapStage().contains(id)) {
+          && jobs.values().stream().noneMatch(read -> read.contains(id))) {
         context.shuffleDriverComponents().removeShuffle(id, false);
       }
     }

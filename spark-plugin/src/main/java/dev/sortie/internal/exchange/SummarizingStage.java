@@ -46,8 +46,10 @@ final class SummarizingStage implements OperatorInput.CursorStage {
       return sink -> false;
     }
     Summary summary = summarizer.open(source);
+    BothSinks both = new BothSinks(summary);
     return sink -> {
-      boolean more = input.feed(passesRowsOn ? new BothSinks(summary, sink) : summary);
+      both.second = sink;
+      boolean more = input.feed(passesRowsOn ? both : summary);
       if (!more) {
         summaries.add(new Tuple2<>(source, summary.toBytes()));
       }
@@ -63,7 +65,16 @@ final class SummarizingStage implements OperatorInput.CursorStage {
     return List.copyOf(bySource.values());
   }
 
-  private record BothSinks(InputSink first, InputSink second) implements InputSink {
+  private static final class BothSinks implements InputSink {
+    final InputSink first;
+
+    @SuppressWarnings("NullAway.Init") // Set before each use.
+    InputSink second;
+
+    BothSinks(InputSink first) {
+      this.first = first;
+    }
+
     @Override
     public void addRow(InternalRow row) {
       first.addRow(row);

@@ -5,6 +5,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.memory.UnifiedMemoryManager;
 
@@ -69,6 +70,22 @@ final class HeapAllowance {
       }
     }
     return taken;
+  }
+
+  /** Asks Spark for the bytes that were taken, and gives back those that it does not grant. */
+  long acquire(MemoryConsumer consumer, long takenBytes) {
+    long granted = 0;
+    try {
+      granted = takenBytes == 0 ? 0 : consumer.acquireMemory(takenBytes);
+      return granted;
+    } finally {
+      giveBack(takenBytes - granted);
+    }
+  }
+
+  void release(MemoryConsumer consumer, long bytes) {
+    consumer.freeMemory(bytes);
+    giveBack(bytes);
   }
 
   synchronized void giveBack(long bytes) {

@@ -65,20 +65,12 @@ final class SparkServices implements TaskServices {
 
     @Override
     public long acquire(long bytes) {
-      long allowed = heapAllowance.take(bytes, getUsed());
-      long granted = 0;
-      try {
-        granted = allowed == 0 ? 0 : acquireMemory(allowed);
-        return granted;
-      } finally {
-        heapAllowance.giveBack(allowed - granted);
-      }
+      return heapAllowance.acquire(this, heapAllowance.take(bytes, getUsed()));
     }
 
     @Override
     public void release(long bytes) {
-      freeMemory(bytes);
-      heapAllowance.giveBack(bytes);
+      heapAllowance.release(this, bytes);
     }
   }
 

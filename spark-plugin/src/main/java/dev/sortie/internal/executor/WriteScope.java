@@ -66,20 +66,12 @@ public final class WriteScope {
 
     @Override
     public long acquire(long bytes) {
-      long allowed = allowance.takeBySpilling(bytes, getUsed());
-      long granted = 0;
-      try {
-        granted = allowed == 0 ? 0 : acquireMemory(allowed);
-        return granted;
-      } finally {
-        allowance.giveBack(allowed - granted);
-      }
+      return allowance.acquire(this, allowance.takeBySpilling(bytes, getUsed()));
     }
 
     @Override
     public void release(long bytes) {
-      freeMemory(bytes);
-      allowance.giveBack(bytes);
+      allowance.release(this, bytes);
     }
   }
 }

@@ -70,11 +70,14 @@ final class RankingExchangeExec extends SortieExchangeExec {
     return Math.min(planned, rangesThatPay(conf(), bytes, maps));
   }
 
-  /** A sample costs a task for each map task, and every range a block from each. */
-  static int rangesThatPay(SQLConf conf, long bytes, int maps) {
+  /**
+   * @param fewest no less than the map tasks: a sample costs a task for each, and every range a
+   *     block from each
+   */
+  static int rangesThatPay(SQLConf conf, long bytes, int fewest) {
     long least = (Long) conf.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE());
     long ranges = bytes / least;
-    return ranges < Math.max(MIN_RANGES, maps)
+    return ranges < Math.max(MIN_RANGES, fewest)
         ? 1
         : (int) Math.min(ranges, conf.numShufflePartitions());
   }

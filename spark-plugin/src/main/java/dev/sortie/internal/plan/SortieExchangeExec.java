@@ -130,10 +130,13 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
     List<SortOrder> order = Scala.list(range.ordering());
     RangeSampler sampler = new RangeSampler(order);
     int maps = input().partitions();
-    Optional<SparkPlan> keys = KeyScan.pruned(child(), range.references());
-    boolean keeps = keepsInput(keys.orElse(child()));
-    int ranges = plannedRanges(range, maps, keeps);
-    if (ranges == 1 || maps == 0) {
+    // A kept input never has more ranges, so it takes no copy of the scan to know of one.
+    boolean mayCut = maps > 0 && plannedRanges(range, maps, false) > 1;
+    Optional<SparkPlan> keys =
+        mayCut ? KeyScan.pruned(child(), range.references()) : Optional.empty();
+    boolean keeps = mayCut && keepsInput(keys.orElse(child()));
+    int ranges = mayCut ? plannedRanges(range, maps, keeps) : 1;
+    if (ranges == 1) {
       return shuffle(input(), finish(sampler.routing(columns, List.of())));
     }
     if (keeps) {

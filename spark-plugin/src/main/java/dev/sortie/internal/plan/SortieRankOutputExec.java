@@ -1,5 +1,6 @@
 package dev.sortie.internal.plan;
 
+import dev.sortie.internal.compat.RunningQuery;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.ranking.Concatenation;
@@ -9,7 +10,6 @@ import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec;
@@ -67,8 +67,7 @@ final class SortieRankOutputExec extends SortieOperator {
 
   /** Adaptive execution hides a V2 write from the rules that plan its input. */
   private boolean feedsAdaptiveWrite() {
-    String id = sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
-    QueryExecution running = id == null ? null : SQLExecution.getQueryExecution(Long.parseLong(id));
+    QueryExecution running = RunningQuery.in(sparkContext()).orElse(null);
     // A source may run this while that query is planned, and asking for its plan would then hang.
     return running != null
         && running.tracker().phases().contains(QueryPlanningTracker.PLANNING())
