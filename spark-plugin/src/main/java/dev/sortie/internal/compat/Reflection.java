@@ -50,6 +50,11 @@ public final class Reflection {
     return Class.forName(name, false, Utils.getContextOrSparkClassLoader());
   }
 
+  /** By the loader of another class. */
+  public Class<?> typeBeside(Class<?> neighbour, String name) throws ClassNotFoundException {
+    return Class.forName(name, false, neighbour.getClassLoader());
+  }
+
   public Optional<Class<?>> typeIfPresent(String name) {
     try {
       return Optional.of(type(name));

@@ -23,13 +23,13 @@ import org.apache.spark.sql.types.ShortType;
 import org.apache.spark.sql.types.StructType;
 
 /** Finds the way from a row to each of a file's columns, by walking both schemas together. */
-final class LeafColumns {
+public final class LeafColumns {
   private final List<LeafColumn> leaves = new ArrayList<>();
   private final List<PathStep> path = new ArrayList<>();
 
   private LeafColumns() {}
 
-  static List<LeafColumn> of(WrittenFields fields, MessageType schema) {
+  public static List<LeafColumn> of(WrittenFields fields, MessageType schema) {
     LeafColumns walk = new LeafColumns();
     for (int i = 0; i < fields.ordinals().size(); i++) {
       walk.visitField(fields.row(), fields.ordinals().get(i), schema.getType(i));

@@ -1,5 +1,6 @@
 package dev.sortie.internal.parquet;
 
+import static dev.sortie.internal.parquet.PageCodecs.ZSTD_LEVEL;
 import static org.apache.parquet.hadoop.ParquetOutputFormat.BLOCK_SIZE;
 import static org.apache.parquet.hadoop.ParquetOutputFormat.COLUMN_INDEX_TRUNCATE_LENGTH;
 import static org.apache.parquet.hadoop.ParquetOutputFormat.COMPRESSION;
@@ -15,15 +16,14 @@ import static org.apache.parquet.hadoop.ParquetOutputFormat.STATISTICS_TRUNCATE_
 import static org.apache.parquet.hadoop.ParquetOutputFormat.WRITE_SUPPORT_CLASS;
 
 import dev.sortie.arrow.internal.parquet.FileLayout;
-import dev.sortie.arrow.internal.parquet.PageCompressor;
 import dev.sortie.internal.compat.ParquetLibrary;
 import dev.sortie.kernels.internal.parquet.LeafColumn;
 import dev.sortie.kernels.internal.parquet.PageLayout;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
@@ -33,7 +33,6 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.hadoop.util.HadoopOutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport;
-import org.jspecify.annotations.Nullable;
 
 /** The settings of parquet-java that Sortie follows, with that library's defaults. */
 public final class ParquetSettings {
@@ -41,11 +40,12 @@ public final class ParquetSettings {
 
   private static final String PREFIX = "parquet.";
   private static final String BLOCK_ROWS = "parquet.block.row.count.limit";
-  private static final String ZSTD_LEVEL = "parquet.compression.codec.zstd.level";
-  private static final int MAX_PAGE_BYTES = 1 << 30;
+
+  public static final int MAX_PAGE_BYTES = 1 << 30;
+  public static final int MAX_DICTIONARY_BYTES = MAX_PAGE_BYTES / 4;
 
   /** From this size up, parquet-java drops a chunk's bounds. */
-  private static final int DROPPED_BOUND_BYTES = 4096;
+  public static final int DROPPED_BOUND_BYTES = 4096;
 
   private static final Set<String> FOLLOWED =
       Set.of(
@@ -102,25 +102,29 @@ public final class ParquetSettings {
   private final int indexBoundBytes;
   private final int chunkBoundBytes;
   private final int paddingBytes;
-  private final int zstdLevel;
+  private final OptionalInt zstdLevel;
   private final boolean checksums;
 
   /** Throws {@link IllegalArgumentException} if a value is not one that Sortie can follow. */
   ParquetSettings(Configuration conf) {
     this.conf = conf;
     int most = Integer.MAX_VALUE;
-    codec = codec(conf.get(COMPRESSION, "UNCOMPRESSED"));
+    codec = PageCodecs.named(conf.get(COMPRESSION, "UNCOMPRESSED"));
     rowGroupBytes = number(BLOCK_SIZE, 128 << 20, 1, Long.MAX_VALUE);
-    rowGroupRows = ParquetLibrary.limitsRowGroupRows() ? count(BLOCK_ROWS, most, most) : most;
+    rowGroupRows =
+        ParquetLibrary.sparks().limitsRowGroupRows() ? count(BLOCK_ROWS, most, most) : most;
     pageRows = count(PAGE_ROW_COUNT_LIMIT, 20_000, most);
     pageBytes = count(PAGE_SIZE, 1 << 20, MAX_PAGE_BYTES);
-    dictionaryBytes = count(DICTIONARY_PAGE_SIZE, 1 << 20, MAX_PAGE_BYTES / 4);
+    dictionaryBytes = count(DICTIONARY_PAGE_SIZE, 1 << 20, MAX_DICTIONARY_BYTES);
     minCheckRows = count(MIN_ROW_COUNT_FOR_PAGE_SIZE_CHECK, 100, most);
     maxCheckRows = count(MAX_ROW_COUNT_FOR_PAGE_SIZE_CHECK, 10_000, most);
     indexBoundBytes = count(COLUMN_INDEX_TRUNCATE_LENGTH, 64, most);
     chunkBoundBytes = count(STATISTICS_TRUNCATE_LENGTH, most, most);
     paddingBytes = (int) number(MAX_PADDING_BYTES, 8 << 20, 0, most);
-    zstdLevel = (int) number(ZSTD_LEVEL, ZstdPages.DEFAULT_LEVEL, -most, most);
+    zstdLevel =
+        conf.get(ZSTD_LEVEL) == null
+            ? OptionalInt.empty()
+            : OptionalInt.of((int) number(ZSTD_LEVEL, 0, -most, most));
     checksums = conf.getBoolean(PAGE_WRITE_CHECKSUM_ENABLED, true);
   }
 
@@ -151,16 +155,6 @@ public final class ParquetSettings {
         || (key.equals(WRITE_SUPPORT_CLASS) && value.equals(ParquetWriteSupport.class.getName()));
   }
 
-  private static CompressionCodecName codec(String name) {
-    return switch (name.toUpperCase(Locale.ROOT)) {
-      case "SNAPPY" -> CompressionCodecName.SNAPPY;
-      case "ZSTD" -> CompressionCodecName.ZSTD;
-      case "UNCOMPRESSED" -> CompressionCodecName.UNCOMPRESSED;
-      default ->
-          throw new IllegalArgumentException("its codec is " + name.toLowerCase(Locale.ROOT));
-    };
-  }
-
   private int count(String key, int byDefault, int most) {
     return (int) number(key, byDefault, 1, most);
   }
@@ -188,20 +182,12 @@ public final class ParquetSettings {
     return new FileLayout(
         new PageLayout(columns, pageRows, pageBytes, minCheckRows, dictionaryBytes, snappy),
         conf.getBoolean(ENABLE_DICTIONARY, true),
-        compressor(),
+        PageCodecs.compressor(codec, zstdLevel),
         rowGroupBytes,
         rowGroupRows,
         minCheckRows,
         maxCheckRows,
         Math.max(DROPPED_BOUND_BYTES, Math.max(indexBoundBytes, shownChunkBytes)));
-  }
-
-  private @Nullable PageCompressor compressor() {
-    return switch (codec) {
-      case SNAPPY -> new SnappyPages();
-      case ZSTD -> new ZstdPages(zstdLevel, conf.get(ZSTD_LEVEL) == null);
-      default -> null;
-    };
   }
 
   TargetFile target(String path) throws IOException {

@@ -1,10 +1,6 @@
 package dev.sortie.internal.parquet;
 
 import dev.sortie.arrow.internal.parquet.FileEncoder;
-import dev.sortie.arrow.internal.parquet.RowGroup;
-import dev.sortie.internal.compat.ParquetLibrary;
-import java.io.IOException;
-import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
@@ -15,25 +11,31 @@ import org.apache.spark.unsafe.Platform;
  * closing adds no footer. Failures pass as they are, checked or not, since Spark tells some by
  * their class.
  */
-final class RowFileWriter extends OutputWriter {
-  private final ParquetFiles files;
+public final class RowFileWriter extends OutputWriter {
+  private final FileTemplate template;
   private final String path;
-  private final TargetFile target;
-  private final ParquetFileWriter file;
+  private final ChunkWriter chunks;
+  private final CopiedRows copies;
   private final FileEncoder encoder;
   private final Runnable cleanUp;
   private boolean failed;
   private boolean closed;
 
-  RowFileWriter(ParquetFiles files, String path) throws IOException {
-    this.files = files;
+  /** Is shown each row's copy in native memory before it is encoded, and may change it. */
+  public interface CopiedRows {
+    void accept(long address, int bytes);
+  }
+
+  /** The file is made when it has a row group, or is closed. */
+  public RowFileWriter(
+      FileTemplate template, String path, ChunkWriter.Destination destination, CopiedRows copies) {
+    this.template = template;
     this.path = path;
-    target = files.settings.target(path);
-    file = files.settings.create(target, files.schema);
-    file.start();
-    encoder = new FileEncoder(files.layout, files.scope.context(), this::writeRowGroup);
+    this.copies = copies;
+    chunks = new ChunkWriter(template, destination);
+    encoder = new FileEncoder(template.layout, template.scope.context(), chunks::write);
     cleanUp = this::release;
-    files.scope.addCleanUp(cleanUp);
+    template.scope.addCleanUp(cleanUp);
   }
 
   @Override
@@ -43,30 +45,34 @@ final class RowFileWriter extends OutputWriter {
 
   @Override
   public void write(InternalRow row) {
+    begin();
+    UnsafeRow unsafe = template.toUnsafe(row);
+    int bytes = unsafe.getSizeInBytes();
+    long copy = encoder.append(bytes);
+    Platform.copyMemory(unsafe.getBaseObject(), unsafe.getBaseOffset(), null, copy, bytes);
+    copies.accept(copy, bytes);
+    failed = false;
+  }
+
+  /** What the rows that are not in the file yet will add to it, as parquet-java would reckon. */
+  public long bufferedBytes() {
+    begin();
+    long bytes = encoder.bufferedBytes();
+    failed = false;
+    return bytes;
+  }
+
+  /** The file counts as failed until the caller has got through. */
+  private void begin() {
     if (failed || closed) {
       throw new IllegalStateException(path + " takes no more rows");
     }
     failed = true;
-    UnsafeRow unsafe = files.toUnsafe(row);
-    int bytes = unsafe.getSizeInBytes();
-    long copy = encoder.append(bytes);
-    Platform.copyMemory(unsafe.getBaseObject(), unsafe.getBaseOffset(), null, copy, bytes);
-    files.rebase.apply(copy, bytes);
-    failed = false;
   }
 
-  private long writeRowGroup(RowGroup group, long rows) {
-    try {
-      file.startBlock(rows);
-      for (int column = 0; column < files.columns.size(); column++) {
-        ChunkWriter.write(file, files.columns.get(column), files.settings.codec(), group, column);
-      }
-      file.endBlock();
-      return file.getNextRowGroupSize();
-    } catch (IOException e) {
-      Platform.throwException(e);
-      throw new AssertionError(e);
-    }
+  /** Whether it is closed, and has its footer. */
+  public boolean isComplete() {
+    return closed && !failed;
   }
 
   @Override
@@ -76,7 +82,7 @@ final class RowFileWriter extends OutputWriter {
     }
     try {
       if (failed) {
-        ParquetLibrary.abandon(file, target);
+        chunks.abandon();
       } else {
         finish();
       }
@@ -87,13 +93,15 @@ final class RowFileWriter extends OutputWriter {
     }
   }
 
-  private void finish() throws IOException {
+  private void finish() {
     try {
+      begin();
       encoder.finish();
-      file.end(files.footerKeys);
+      chunks.end();
+      failed = false;
     } catch (Throwable failure) {
       try {
-        ParquetLibrary.abandon(file, target);
+        chunks.abandon();
       } catch (Exception another) {
         // A stream may throw the same object again, which cannot suppress itself.
         if (another != failure) {
@@ -106,7 +114,7 @@ final class RowFileWriter extends OutputWriter {
 
   private void release() {
     closed = true;
-    files.scope.removeCleanUp(cleanUp);
+    template.scope.removeCleanUp(cleanUp);
     encoder.close();
   }
 }

@@ -98,7 +98,8 @@ public final class WriteRule {
     if (!conf.plannedWriteEnabled()) {
       return Optional.of(SQLConf.PLANNED_WRITE_ENABLED().key() + " is false");
     }
-    return ParquetLibrary.refusal()
+    return ParquetLibrary.sparks()
+        .refusal()
         .or(() -> ParquetTypes.refusal(schema))
         .or(() -> settingsRefusal(session, options));
   }

@@ -13,6 +13,6 @@ class ParquetFilesTest {
     var pom = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new File("pom.xml"));
     assertEquals(
         XPathFactory.newInstance().newXPath().evaluate("/project/parent/version", pom),
-        ParquetFiles.VERSION);
+        ChunkWriter.VERSION);
   }
 }

@@ -52,6 +52,19 @@ public final class FileEncoder implements AutoCloseable {
     return lane.append(rowBytes);
   }
 
+  /**
+   * What the open row group will take in the file, as parquet-java would count: its finished pages
+   * as they are stored, and the others as plain values. It may end the row group.
+   */
+  public long bufferedBytes() {
+    if (rows == 0) {
+      return 0;
+    }
+    lane.calibrate();
+    advance(0);
+    return rows == 0 ? 0 : group.storedBytes() + lane.pendingBytes();
+  }
+
   /** Returns only when the sink has had every row. */
   public void finish() {
     if (rows > 0) {

@@ -163,9 +163,7 @@ final class GpuLane implements RowLane {
 
   private void send(boolean endsRowGroup) {
     long callBytes = callBytes(count, bytes);
-    long offsetsAddress = room.address() + bytes + RowSlice.PADDING;
-    Memory.copyFromArray(offsets, 0, offsetsAddress, 4L * (count + 1));
-    RowSlice rows = new RowSlice(room.address(), offsetsAddress, count);
+    RowSlice rows = gathered();
     settle();
     boolean endsPages = endsRowGroup || count % pageRows == 0;
     if (calls.isWorthGpu(bytes) && (endsPages || mayEndPagesEarly())) {
@@ -176,11 +174,33 @@ final class GpuLane implements RowLane {
         settle();
       }
     } else {
-      cpu.add(rows);
-      encodedBytes += bytes;
-      turnToCpu(Math.floorMod(-count, pageRows));
+      giveToCpu(rows);
     }
     startCall();
+  }
+
+  private RowSlice gathered() {
+    long offsetsAddress = room.address() + bytes + RowSlice.PADDING;
+    Memory.copyFromArray(offsets, 0, offsetsAddress, 4L * (count + 1));
+    return new RowSlice(room.address(), offsetsAddress, count);
+  }
+
+  private void giveToCpu(RowSlice rows) {
+    cpu.add(rows);
+    encodedBytes += bytes;
+    turnToCpu(Math.floorMod(-count, pageRows));
+  }
+
+  /** With nothing to go by, the CPU finishes the task's first page, since it counts as it goes. */
+  @Override
+  public void calibrate() {
+    if (!forecast.hasLearned()) {
+      settle();
+    }
+    if (!forecast.hasLearned() && count > 0) {
+      giveToCpu(gathered());
+      startCall();
+    }
   }
 
   /** A column's first page decides whether it keeps its dictionary, so that should be full. */

@@ -4,10 +4,16 @@ package dev.sortie.arrow.internal.parquet;
 final class PageSizeForecast {
   private double storedShare = 1;
   private double plainShare = 1;
+  private boolean hasLearned;
 
   void learn(long rowBytes, long storedBytes, long plainBytes) {
     storedShare = (double) storedBytes / rowBytes;
     plainShare = (double) plainBytes / rowBytes;
+    hasLearned = true;
+  }
+
+  boolean hasLearned() {
+    return hasLearned;
   }
 
   long storedBytes(long rowBytes) {

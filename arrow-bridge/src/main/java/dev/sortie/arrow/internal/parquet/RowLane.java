@@ -14,6 +14,9 @@ interface RowLane extends AutoCloseable {
   /** Makes room for a row of this size, and brings the figures below up to date. */
   void advance(int rowBytes);
 
+  /** Sees to it that {@link #pendingBytes} is no mere guess, even for a task's first rows. */
+  default void calibrate() {}
+
   /** What the rows that are in no page yet add to the row group, as parquet-java would count. */
   long pendingBytes();
 
