@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sortie.compatibility.parquet.files.ParquetFile;
 import dev.sortie.compatibility.plans.Dice;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -44,25 +45,64 @@ final class SparkReads {
     SparkReads reads = new SparkReads(spark, (StructType) plain(DataType.fromJson(json)));
     List<InternalRow> rows;
     try {
-      rows = reads.collect(reads.open(stock), true);
+      rows = reads.collect(reads.open(stock, true), true);
     } catch (Exception e) {
       if (ExceptionUtils.indexOfType(e, ArithmeticException.class) < 0) {
         throw e;
       }
       return false;
     }
-    Dataset<Row> files = reads.open(ours);
+    Dataset<Row> files = reads.open(ours, true);
     if (dice.percent(30)) {
       assertSameRows(rows, reads.collect(files, true), "all rows");
     }
     for (boolean vectorized : new boolean[] {true, false}) {
       RowFilter filter = RowFilter.of(dice, reads.schema, rows);
+      List<InternalRow> expected = rows.stream().filter(filter::keeps).toList();
+      List<InternalRow> found = reads.filter(files, filter, vectorized, ours, expected);
       assertSameRows(
-          rows.stream().filter(filter::keeps).toList(),
-          reads.collect(files.where(filter.column()), vectorized),
+          expected,
+          found,
           (vectorized ? "the vectorized" : "the row") + " reader's rows where " + filter.column());
     }
     return true;
+  }
+
+  /**
+   * Reads again without skipping pages after either of two faults that Spark's readers have with
+   * its own files too. The vectorized one cannot skip void values. The row reader gives stale
+   * values for the last row if that is a page by itself, which changes no count of rows.
+   */
+  private List<InternalRow> filter(
+      Dataset<Row> files,
+      RowFilter filter,
+      boolean vectorized,
+      Written written,
+      List<InternalRow> expected)
+      throws IOException {
+    try {
+      List<InternalRow> found = collect(files.where(filter.column()), vectorized);
+      if (vectorized
+          || found.size() != expected.size()
+          || counted(found).equals(counted(expected))
+          || !hasPageOfOneRow(written)) {
+        return found;
+      }
+    } catch (Exception e) {
+      if (!ExceptionUtils.getRootCauseMessage(e).matches(".*skipValues.*NullTypeUpdater.*")) {
+        throw e;
+      }
+    }
+    return collect(open(written, false).where(filter.column()), vectorized);
+  }
+
+  private static boolean hasPageOfOneRow(Written written) throws IOException {
+    for (Path file : written.parquetFiles()) {
+      if (new ParquetFile(file).hasLaterPageOfOneRow()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Spark 3.5 cannot read a nested user-defined type in vectors, nor missing field ids. */
@@ -82,11 +122,12 @@ final class SparkReads {
   }
 
   /** Without the partition columns, since the folders' names are compared as they are. */
-  private Dataset<Row> open(Written written) {
+  private Dataset<Row> open(Written written, boolean skipsPages) {
     return spark
         .read()
         .schema(schema)
         .option("recursiveFileLookup", true)
+        .option("parquet.filter.columnindex.enabled", skipsPages)
         .parquet(written.folder().toString());
   }
 

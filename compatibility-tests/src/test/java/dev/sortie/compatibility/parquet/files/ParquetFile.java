@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.PageLocation;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
@@ -57,6 +59,23 @@ public final class ParquetFile {
 
   public int rowGroups() {
     return footer.row_groups.size();
+  }
+
+  /** Whether any page but a chunk's first has just one row. */
+  public boolean hasLaterPageOfOneRow() throws IOException {
+    for (RowGroup group : footer.row_groups) {
+      for (ColumnChunk chunk : group.columns) {
+        List<PageLocation> pages =
+            Util.readOffsetIndex(from(chunk.offset_index_offset)).page_locations;
+        for (int i = 1; i < pages.size(); i++) {
+          long end = i + 1 < pages.size() ? pages.get(i + 1).first_row_index : group.num_rows;
+          if (end - pages.get(i).first_row_index == 1) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
   }
 
   /** One column's chunks, decoded. */
