@@ -43,7 +43,7 @@ class AlteredMembersTest {
   @ValueSource(strings = {"shuffleChecksumMismatchFullRetryEnabled", "triggerFuture$", "dataSize"})
   void theExchangeIsLeftToSpark(String name) throws Exception {
     assertEquals(
-        List.of("EXCHANGE", "RDD", "DISPLAY", "DELTA", "SPREAD_NULLS"),
+        List.of("EXCHANGE", "RDD", "DISPLAY", "DELTA", "SPREAD_NULLS", "AGGREGATES"),
         RenamingLoader.run(RefusedParts.class, name));
     assertWarned("leaves exchanges", name);
   }

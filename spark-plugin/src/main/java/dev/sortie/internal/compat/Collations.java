@@ -41,6 +41,12 @@ public final class Collations {
     return !CALLS.isFound() && type instanceof StringType && !StringType$.MODULE$.equals(type);
   }
 
+  /** Whether values of the type may be equal though the bytes of their strings differ. */
+  public static boolean areIn(DataType type) {
+    return type.existsRecursively(
+        part -> part instanceof StringType && !StringType$.MODULE$.equals(part));
+  }
+
   /** The bytes that order a collated string. Empty if its own bytes do. */
   public static Optional<Function<UTF8String, byte[]>> collationKey(StringType type) {
     if (!CALLS.isFound() && !hasUnknownOrder(type)) {

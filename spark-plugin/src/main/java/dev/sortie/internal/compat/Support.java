@@ -36,6 +36,12 @@ public enum Support {
       "config.SqlConfEntries"),
   DELTA(EXCHANGE, "leaves the samples of a Z-order to Delta", "delta.RangeIdRule"),
   SPREAD_NULLS(EXCHANGE, "leaves exchanges that spread null keys to Spark", "compat.Partitionings"),
+  AGGREGATES(
+      EXCHANGE,
+      "only sorts for an aggregate that picks one row",
+      "plan.SortieAggregateLimitExec",
+      "aggregates.PickedRows",
+      "aggregates.PickingFunctions"),
   COLLATIONS(SORT, "leaves collated keys to Spark", "compat.Collations"),
   NANO_TIMESTAMPS(SORT, "leaves keys of nanoseconds to Spark", "compat.NanoTimestamps"),
   BATCHES(SORT, "reads columnar sources as rows", "compat.BatchRelease"),

@@ -1,12 +1,14 @@
 package dev.sortie.internal.explain;
 
 import dev.sortie.SortiePlugin;
+import dev.sortie.internal.aggregates.PickingFunctions;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.compat.WriterFields;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.plan.Planner;
 import dev.sortie.internal.plan.ReplacementExec;
+import dev.sortie.internal.plan.SortieAggregateLimitExec;
 import dev.sortie.internal.write.WriteRule;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,6 +25,7 @@ import org.apache.spark.sql.execution.ReusedSubqueryExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.execution.command.ExplainCommand;
 import org.apache.spark.sql.internal.SessionState;
 
@@ -141,10 +144,22 @@ public final class Explanation {
   private void describe(SparkPlan node) {
     if (node instanceof ReplacementExec ours) {
       SortNames.ofReplaced(ours.stock()).ifPresent(what -> lines.add(what + TAKEN + ours.remark()));
+    } else if (node instanceof SortAggregateExec aggregate) {
+      describeLeft(aggregate);
     } else {
       SortNames.of(node).ifPresent(what -> lines.add(what + LEFT + whyLeft(node)));
     }
     SortNames.hiddenIn(node).forEach((what, why) -> lines.add(what + LEFT + why));
+  }
+
+  private void describeLeft(SortAggregateExec aggregate) {
+    if (Support.AGGREGATES.refusal().isEmpty() && PickingFunctions.areAllOf(aggregate)) {
+      String why =
+          whyInactive()
+              .or(() -> SortieAggregateLimitExec.refusal(aggregate))
+              .orElse("it feeds Spark's exchange");
+      lines.add(SortNames.oneRow(aggregate) + LEFT + why);
+    }
   }
 
   private String whyLeft(SparkPlan stock) {

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.ArraySort;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SortArray;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
@@ -16,6 +17,7 @@ import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
+import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
@@ -49,11 +51,23 @@ final class SortNames {
 
   /** Sortie's group limit includes its sort, and Spark's does not. */
   static Optional<String> ofReplaced(SparkPlan stock) {
+    if (stock instanceof SortAggregateExec aggregate) {
+      return Optional.of(oneRow(aggregate));
+    }
     return stock instanceof WindowGroupLimitExec limit
         ? Optional.of(
             "Top %d of each group by %s"
                 .formatted(limit.limit(), keys(limit.requiredChildOrdering().head())))
         : of(stock);
+  }
+
+  static String oneRow(SortAggregateExec aggregate) {
+    return (aggregate.requiredChildDistributionExpressions().isEmpty()
+            ? "One row of each partition for each "
+            : "One row for each ")
+        + Scala.list(aggregate.groupingExpressions()).stream()
+            .map(NamedExpression::name)
+            .collect(Collectors.joining(", "));
   }
 
   /** The sorts that have no node of their own, each with why it is Spark's. */

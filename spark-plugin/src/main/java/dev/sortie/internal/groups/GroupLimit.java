@@ -6,7 +6,6 @@ import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.RowLayout;
 import dev.sortie.internal.sort.SortSpec;
 import dev.sortie.internal.sort.SortedPartitions;
-import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -27,8 +26,8 @@ import scala.collection.Iterator;
  * @param lastRank the highest rank that is kept
  */
 public record GroupLimit(RowLayout layout, int groupKeys, RankFormula ranking, int lastRank)
-    implements Serializable {
-  /** A sort that gives every wanted row, and as few others as it can. */
+    implements GroupChoice {
+  @Override
   public SortedPartitions newSort(OperatorSetup setup) {
     int peerKeys = ranking.countsPeersAlike() ? rankingKeys().size() : 0;
     return new SortedPartitions(
@@ -38,12 +37,12 @@ public record GroupLimit(RowLayout layout, int groupKeys, RankFormula ranking, i
                     groupKeys, peerKeys, ranking == RankFormula.DENSE_RANK, lastRank)));
   }
 
-  /** The wanted rows, from all of them in the layout's order. */
+  @Override
   public Iterator<InternalRow> ofSorted(Iterator<InternalRow> rows) {
     return wanted(rows, new RankCounter(this));
   }
 
-  /** The same, each joined to its rank. */
+  /** The wanted rows, each joined to its rank. */
   public Iterator<InternalRow> withRanks(Iterator<InternalRow> rows) {
     RankCounter ranks = new RankCounter(this);
     UnsafeRow rank = UnsafeRow.createFromByteArray(2 * Long.BYTES, 1);
@@ -60,8 +59,8 @@ public record GroupLimit(RowLayout layout, int groupKeys, RankFormula ranking, i
     return groupKeys == 0 ? rows.takeWhile(ranks::isWanted) : rows.filter(ranks::isWanted);
   }
 
-  /** Gives the same bytes for all the rows of a group, and at least one field. */
-  UnsafeProjection grouping() {
+  @Override
+  public UnsafeProjection grouping() {
     List<Expression> keys =
         groupKeys == 0
             ? List.of(new Literal(true, DataTypes.BooleanType))
@@ -69,7 +68,8 @@ public record GroupLimit(RowLayout layout, int groupKeys, RankFormula ranking, i
     return UnsafeProjection.create(Scala.<Expression>seq(keys));
   }
 
-  List<SortOrder> rankingKeys() {
+  @Override
+  public List<SortOrder> rankingKeys() {
     return layout.eagerKeys().stream().skip(groupKeys).toList();
   }
 }

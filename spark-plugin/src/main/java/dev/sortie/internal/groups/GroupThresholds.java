@@ -2,17 +2,20 @@ package dev.sortie.internal.groups;
 
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.KeyRows;
+import dev.sortie.internal.rows.RowLayout;
 import java.util.List;
 import org.apache.spark.TaskContext;
 import org.apache.spark.memory.SparkOutOfMemoryError;
 import org.apache.spark.memory.TaskMemoryManager;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SortPrefix;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.SortPrefixUtils;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.map.BytesToBytesMap;
 import org.apache.spark.util.collection.unsafe.sort.PrefixComparator;
@@ -27,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupThresholds {
   /** Beyond this a table would hold too few groups to be of use. */
-  static final int MAX_RANK = 4096;
+  private static final int MAX_RANK = 4096;
 
   private static final long MAX_BYTES = 16 << 20;
   private static final int PAGE_BYTES = 256 << 10;
@@ -35,6 +38,10 @@ final class GroupThresholds {
 
   private final int lastRank;
   private final boolean countsTiesOnce;
+
+  /** Rows that have nothing to be ranked by all get one prefix, and the earliest are wanted. */
+  private final boolean tiesLose;
+
   private final UnsafeProjection grouping;
   private final UnsafeProjection toKey;
   private final UnsafeProjection toPrefix;
@@ -46,7 +53,7 @@ final class GroupThresholds {
   private @Nullable BytesToBytesMap table;
   private boolean isFull;
 
-  GroupThresholds(GroupLimit limit, TaskContext task) {
+  GroupThresholds(GroupChoice limit, TaskContext task) {
     memory = task.taskMemoryManager();
     // It cannot spill. Spark's page size is about a sixteenth of a task slot's memory.
     maxBytes = Math.min(MAX_BYTES, 2 * memory.pageSizeBytes());
@@ -54,7 +61,11 @@ final class GroupThresholds {
     lastRank = limit.lastRank();
     countsTiesOnce = limit.ranking() == RankFormula.DENSE_RANK;
     grouping = limit.grouping();
-    SortOrder key = limit.rankingKeys().get(0);
+    tiesLose = limit.rankingKeys().isEmpty();
+    SortOrder key =
+        tiesLose
+            ? RowLayout.ascending(new Literal(0, DataTypes.IntegerType))
+            : limit.rankingKeys().get(0);
     // Spark rounds a wide decimal in place for its prefix, so it must be given a copy.
     toKey = UnsafeProjection.create(Scala.<Expression>seq(List.of(key.child())));
     SortOrder firstKey = KeyRows.byField(0, key);
@@ -62,6 +73,13 @@ final class GroupThresholds {
     toPrefix = UnsafeProjection.create(Scala.<Expression>seq(List.of(prefix)));
     nullPrefix = prefix.nullValue();
     comparator = SortPrefixUtils.getPrefixComparator(firstKey);
+  }
+
+  static boolean canJudge(GroupChoice limit) {
+    return limit.lastRank() <= MAX_RANK
+        && (limit.rankingKeys().isEmpty()
+            ? !limit.laterWinsTies()
+            : limit.layout().allKeys().size() > limit.groupKeys());
   }
 
   /** If the row is not beaten, later ones must reckon with it. */
@@ -105,7 +123,8 @@ final class GroupThresholds {
   private boolean admit(@Nullable Object base, long entry, long prefix) {
     int count = Platform.getInt(base, entry);
     long first = entry + Long.BYTES;
-    if (count == lastRank && comparator.compare(prefix, at(base, first, count - 1)) > 0) {
+    if (count == lastRank
+        && (tiesLose || comparator.compare(prefix, at(base, first, count - 1)) > 0)) {
       return false;
     }
     int place = placeAfterTies(base, first, count, prefix);

@@ -21,16 +21,16 @@ import scala.collection.Iterator;
  * @param selectsVectors whether every column is of a type that a selection of a vector can give
  */
 public record PartialLimit(
-    GroupLimit limit, OperatorSetup setup, boolean selectsVectors, SQLMetric outputRows)
+    GroupChoice limit, OperatorSetup setup, boolean selectsVectors, SQLMetric outputRows)
     implements OperatorInput.CursorStage {
   /** No row is known to be wanted until the input ends, so they all come in one feed. */
   @Override
   public InputCursor open(int partition, InputCursor input) {
     TaskContext task = TaskContext.get();
     InputCursor unbeaten =
-        limit.lastRank() > GroupThresholds.MAX_RANK
-            ? input
-            : new GroupFilter(input, limit, selectsVectors, task);
+        GroupThresholds.canJudge(limit)
+            ? new GroupFilter(input, limit, selectsVectors, task)
+            : input;
     return new InputCursor() {
       boolean isFed;
 

@@ -26,7 +26,7 @@ final class RowFates {
   private static final int BYTES_A_ROW = Integer.BYTES + Long.BYTES + 1;
 
   private final BlockStore account;
-  private final GroupLimit limit;
+  private final GroupChoice limit;
   private final UnsafeProjection grouping;
   private final KeyRows ranking;
   private final KeptKeys keys;
@@ -50,7 +50,7 @@ final class RowFates {
   @SuppressWarnings("UnusedVariable")
   private long touched;
 
-  RowFates(GroupLimit limit, BlockStore account) {
+  RowFates(GroupChoice limit, BlockStore account) {
     this.account = account;
     this.limit = limit;
     grouping = limit.grouping();
@@ -125,8 +125,9 @@ final class RowFates {
       int order = ranking.ordering().compare(rivalsRanking, leadersRanking);
       boolean sharesRank = order == 0 && limit.ranking().countsPeersAlike();
       if (!sharesRank && rivalsGroup.equals(leadersGroup)) {
-        fates[order < 0 ? leader : rival] = BEATEN;
-        return order < 0;
+        boolean wins = order < 0 || (order == 0 && limit.laterWinsTies());
+        fates[wins ? leader : rival] = BEATEN;
+        return wins;
       }
     }
     undecidedRows += fates[leader] == LEADING ? 2 : 1;

@@ -43,7 +43,7 @@ final class SortBypass implements InputCursor, AutoCloseable {
   private int releasedRows;
   private long bypassedRows;
 
-  SortBypass(InputCursor input, GroupLimit limit, BatchLoader exchange, OperatorContext context) {
+  SortBypass(InputCursor input, GroupChoice limit, BatchLoader exchange, OperatorContext context) {
     this.input = input;
     this.exchange = exchange;
     this.context = context;

@@ -1,5 +1,6 @@
 package dev.sortie.internal.input;
 
+import dev.sortie.internal.compat.Collations;
 import dev.sortie.internal.interop.Scala;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -26,11 +27,8 @@ import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.LongType;
-import org.apache.spark.sql.types.StringType;
 
 /**
  * Decides whether a retry of a plan's tasks is known to give the same rows. One reducer of Spark's
@@ -92,17 +90,12 @@ public final class Repeatability {
         || node instanceof LimitExec
         || node instanceof WindowExec
         || node instanceof WindowGroupLimitExec
-        || (node instanceof BaseAggregateExec
-            && node.children().head().schema().existsRecursively(Repeatability::isCollated))
+        || (node instanceof BaseAggregateExec && Collations.areIn(node.children().head().schema()))
         || (node instanceof ShuffleExchangeLike
             && node.outputPartitioning() instanceof RoundRobinPartitioning
             && !node.conf().sortBeforeRepartition())
         || node.expressions()
             .exists(value -> !value.deterministic() || value.exists(Repeatability::foldsInOrder));
-  }
-
-  private static boolean isCollated(DataType type) {
-    return type instanceof StringType && !type.equals(DataTypes.StringType);
   }
 
   /** A sum of floats is rounded at each step. */

@@ -75,12 +75,16 @@ record ExchangeRules(Fallbacks fallbacks) {
 
     @Override
     public SparkPlan apply(SparkPlan node) {
-      return mapChildren(
-          ((ReplacementExec) node).stock(),
-          child ->
-              child instanceof SortieGroupLimitExec limit && limit.isPartial()
-                  ? limit.unfused()
-                  : Inputs.asPreparedRows(child));
+      return mapChildren(((ReplacementExec) node).stock(), PreparedExchanges::asPlanned);
+    }
+
+    private static SparkPlan asPlanned(SparkPlan child) {
+      if (child instanceof SortieAggregateLimitExec step && step.isPartial()) {
+        return step.unfused();
+      }
+      return child instanceof SortieGroupLimitExec limit && limit.isPartial()
+          ? limit.unfused()
+          : Inputs.asPreparedRows(child);
     }
   }
 }

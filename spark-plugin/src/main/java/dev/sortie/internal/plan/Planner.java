@@ -102,7 +102,14 @@ public final class Planner extends ColumnarRule {
         Support.EXCHANGE.refusal().isPresent()
             ? plan
             : RankingRules.replaceWindows(plan, () -> check.accept(Optional.empty()));
-    return replaceWrite(GroupLimitRules.replaceLimits(replaceSorts(ranked, check)));
+    return replaceWrite(
+        replaceAggregates(GroupLimitRules.replaceLimits(replaceSorts(ranked, check))));
+  }
+
+  private static SparkPlan replaceAggregates(SparkPlan plan) {
+    return Support.AGGREGATES.refusal().isPresent()
+        ? plan
+        : SortieAggregateLimitExec.replaceIn(plan);
   }
 
   private static SparkPlan replaceWrite(SparkPlan plan) {

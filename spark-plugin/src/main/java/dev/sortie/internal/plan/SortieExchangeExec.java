@@ -1,5 +1,6 @@
 package dev.sortie.internal.plan;
 
+import dev.sortie.internal.aggregates.PickedRows;
 import dev.sortie.internal.compat.Partitionings;
 import dev.sortie.internal.compat.ShuffleManagers;
 import dev.sortie.internal.compat.Shuffles;
@@ -67,6 +68,13 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
                 : Inputs.of(child(), Scala.list(stock.expressions())));
   }
 
+  /** What it carries in place of its child's output, if anything. */
+  Optional<PickedRows> pickedRows() {
+    return child() instanceof SortieAggregateLimitExec limit
+        ? limit.shuffledRows()
+        : Optional.empty();
+  }
+
   SortieExchangeExec standInFor(ShuffleExchangeExec other) {
     return new SortieExchangeExec(other);
   }
@@ -101,7 +109,17 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
 
   BlockShuffle shuffle() {
     return shuffle.get(
-        () -> ranges().map(this::shuffleByRange).orElseGet(() -> shuffle(input(), hashRouting())));
+        () ->
+            ranges()
+                .map(this::shuffleByRange)
+                .or(() -> pickedRows().map(this::shufflePicked))
+                .orElseGet(() -> shuffle(input(), hashRouting())));
+  }
+
+  private BlockShuffle shufflePicked(PickedRows picked) {
+    return shuffle(
+        ((SortieAggregateLimitExec) child()).candidates(),
+        picked.routing((HashPartitioning) outputPartitioning(), Scala.list(output())));
   }
 
   private BlockShuffle shuffle(OperatorInput rows, Routing routing) {
@@ -191,12 +209,16 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return shuffle().read();
+    return asOutput(shuffle().read());
   }
 
   @Override
   public RDD<?> getShuffleRDD(ShufflePartitionSpec[] partitions) {
-    return shuffle().read(partitions);
+    return asOutput(shuffle().read(partitions));
+  }
+
+  private RDD<InternalRow> asOutput(RDD<InternalRow> carried) {
+    return pickedRows().map(picked -> picked.asBuffers(carried)).orElse(carried);
   }
 
   @Override
@@ -236,7 +258,8 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
   /** The map tasks fill the stock node's metrics with the rows and bytes that it would count. */
   @Override
   public Statistics runtimeStatistics() {
-    return stock.runtimeStatistics();
+    Statistics carried = stock.runtimeStatistics();
+    return pickedRows().map(picked -> picked.asBuffers(carried)).orElse(carried);
   }
 
   /** Equal to that of Spark's exchange of the same rows, so that either can stand for both. */

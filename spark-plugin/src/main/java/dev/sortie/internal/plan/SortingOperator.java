@@ -14,8 +14,12 @@ public abstract class SortingOperator extends SortieOperator {
   private @Nullable SortedPartitions sort;
 
   RDD<InternalRow> sortChild(SortedPartitions by) {
-    sort = by;
-    return Inputs.sorted(child(), Scala.list(stock().expressions()), by);
+    return Inputs.sorted(child(), Scala.list(stock().expressions()), endable(by));
+  }
+
+  SortedPartitions endable(SortedPartitions started) {
+    sort = started;
+    return started;
   }
 
   /** A merge join calls this, in a task, once it needs no more rows. */

@@ -36,14 +36,14 @@ public final class KeyRows {
     return projection;
   }
 
-  static UnsafeProjection projection(List<Expression> values, int partition) {
+  public static UnsafeProjection projection(List<Expression> values, int partition) {
     UnsafeProjection projection = UnsafeProjection.create(Scala.<Expression>seq(values));
     projection.initialize(partition);
     return projection;
   }
 
   /** Compares rows that begin with the values of these keys. */
-  static BaseOrdering orderingOfValues(List<SortOrder> keys) {
+  public static BaseOrdering orderingOfValues(List<SortOrder> keys) {
     List<SortOrder> byField = new ArrayList<>();
     for (SortOrder key : keys) {
       byField.add(byField(byField.size(), key));

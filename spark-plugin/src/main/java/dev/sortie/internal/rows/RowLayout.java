@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
@@ -130,6 +131,10 @@ public final class RowLayout implements Serializable {
         new Cast(text, DataTypes.BinaryType, Option.empty()),
         new Literal(1, DataTypes.IntegerType),
         new Literal(EAGER_TEXT_BYTES, DataTypes.IntegerType));
+  }
+
+  public static SortOrder ascending(Expression value) {
+    return new SortOrder(value, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seq(List.of()));
   }
 
   static SortOrder withValue(SortOrder key, Expression value) {

@@ -1,0 +1,28 @@
+package dev.sortie.compatibility.groups;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Comes first, since a JVM has one Spark at a time, and the other tests never stop theirs. */
+@Tag("every-spark")
+@Order(1)
+public class DrawnAggregatesTest {
+  /** Needs only the test classes, Sortie's jar and Spark's, and exits with 1 on a failure. */
+  public static void main(String[] arguments) throws IOException {
+    System.exit(failures().isEmpty() ? 0 : 1);
+  }
+
+  public static List<String> failures() throws IOException {
+    return QueryCampaign.run("aggregates", AggregateQuery::of);
+  }
+
+  @Test
+  void everyAggregateGivesWhatStockSparkGives() throws IOException {
+    assertEquals(List.of(), failures());
+  }
+}
