@@ -48,6 +48,8 @@ public enum Support {
   /** A copy of a scan's stage gives batches. */
   PLAN_COPIES(BATCHES, "reads all of a scan's columns to sample or filter it", "compat.PlanCopies"),
   WIDE_SCANS(PLAN_COPIES, "reads a scan of many columns as rows", "bypass.WideScan"),
+  WINDOWS(SORT, "leaves windows and rankings to Spark", "window.WindowSpec", "window.WindowCall"),
+  RANGE_OFFSETS(WINDOWS, "leaves RANGE frames with an offset to Spark", "window.RangeOffset"),
   WRITE(SORT, "leaves Parquet writes to Spark", "write.WriteRule"),
   FOLDER_WRITE(WRITE, "lets Spark find the folder of every row", "write.FolderWrite"),
   EXPLAIN(SORT, "cannot explain queries", "explain.Explanation"),

@@ -58,6 +58,8 @@ public record Setting<T>(
       toggle("evaluateOnce", Switch.TRUE, "Whether an orderBy keeps a costly input to sample it.");
   public static final Setting<Boolean> PARALLEL_RANKING =
       toggle("parallelRanking", Switch.TRUE, "Whether a ranking of all rows runs in many tasks.");
+  public static final Setting<Boolean> WINDOW =
+      toggle("window", Switch.TRUE, "Whether Sortie computes the windows over its sorts.");
   public static final Setting<Boolean> PARQUET_WRITER =
       toggle("parquetWriter", Switch.TRUE, "Whether Sortie encodes the Parquet files of a sort.");
   public static final Setting<Boolean> RANK_INTO_MANY_FILES =
@@ -95,6 +97,7 @@ public record Setting<T>(
           ON_FALLBACK,
           EVALUATE_ONCE,
           PARALLEL_RANKING,
+          WINDOW,
           PARQUET_WRITER,
           RANK_INTO_MANY_FILES,
           REMOTE_SHUFFLE,

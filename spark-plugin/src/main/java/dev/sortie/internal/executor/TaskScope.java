@@ -55,7 +55,9 @@ public final class TaskScope implements AutoCloseable {
 
   private void report(OperatorStatistics statistics, OperatorSetup setup) {
     for (Metric metric : Metric.values()) {
-      metric.record(statistics, setup.metric(metric.key));
+      if (setup.metrics().contains(metric.key)) {
+        metric.record(statistics, setup.metric(metric.key));
+      }
     }
     TaskMetrics totals = task.taskMetrics();
     totals.incPeakExecutionMemory(

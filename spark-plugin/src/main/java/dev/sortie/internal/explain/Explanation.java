@@ -29,7 +29,7 @@ import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.execution.command.ExplainCommand;
 import org.apache.spark.sql.internal.SessionState;
 
-/** Lists a query's sorts, top-ks, rankings and range exchanges, and says who runs each. */
+/** Lists a query's sorts, top-ks, windows and range exchanges, and says who runs each. */
 public final class Explanation {
   private static final String TAKEN = ": taken by Sortie";
   private static final String WRITE = "Parquet write";

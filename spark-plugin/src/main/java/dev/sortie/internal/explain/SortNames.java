@@ -1,8 +1,9 @@
 package dev.sortie.internal.explain;
 
+import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.plan.SortieGroupLimitExec;
-import dev.sortie.internal.ranking.RankFunction;
+import dev.sortie.internal.plan.WindowRules;
+import dev.sortie.internal.window.WindowCall;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -36,16 +37,22 @@ final class SortNames {
       return Optional.of("Top " + top.limit() + " by " + keys(top.sortOrder()));
     }
     if (stock instanceof WindowExec window) {
-      boolean isLimited =
-          window.child() instanceof WindowGroupLimitExec
-              || window.child() instanceof SortieGroupLimitExec;
-      return RankFunction.ranksAllRows(window) && !isLimited
-          ? Optional.of("Ranking by " + keys(window.orderSpec()))
-          : Optional.empty();
+      return ofWindow(window);
     }
     return stock instanceof ShuffleExchangeExec
             && stock.outputPartitioning() instanceof RangePartitioning range
         ? Optional.of("Range exchange by " + keys(range.ordering()))
+        : Optional.empty();
+  }
+
+  private static Optional<String> ofWindow(WindowExec window) {
+    if (Support.WINDOWS.refusal().isEmpty()
+        && WindowCall.ranksAllRows(window)
+        && !WindowRules.isLimited(window)) {
+      return Optional.of("Ranking by " + keys(window.orderSpec()));
+    }
+    return WindowRules.followsSort(window)
+        ? Optional.of("Window over " + keys(window.requiredChildOrdering().head()))
         : Optional.empty();
   }
 

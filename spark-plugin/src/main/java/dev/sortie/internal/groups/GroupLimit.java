@@ -9,11 +9,9 @@ import dev.sortie.internal.sort.SortedPartitions;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataTypes;
 import scala.collection.Iterator;
 
@@ -39,24 +37,7 @@ public record GroupLimit(RowLayout layout, int groupKeys, RankFormula ranking, i
 
   @Override
   public Iterator<InternalRow> ofSorted(Iterator<InternalRow> rows) {
-    return wanted(rows, new RankCounter(this));
-  }
-
-  /** The wanted rows, each joined to its rank. */
-  public Iterator<InternalRow> withRanks(Iterator<InternalRow> rows) {
-    RankCounter ranks = new RankCounter(this);
-    UnsafeRow rank = UnsafeRow.createFromByteArray(2 * Long.BYTES, 1);
-    JoinedRow joined = new JoinedRow();
-    return wanted(rows, ranks)
-        .map(
-            row -> {
-              rank.setInt(0, ranks.rank());
-              return joined.apply(row, rank);
-            });
-  }
-
-  private Iterator<InternalRow> wanted(Iterator<InternalRow> rows, RankCounter ranks) {
-    return groupKeys == 0 ? rows.takeWhile(ranks::isWanted) : rows.filter(ranks::isWanted);
+    return new WantedRows(this, rows);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.sortie.internal.plan;
 import static dev.sortie.internal.plan.Rewrites.inPlaceOf;
 import static dev.sortie.internal.plan.Rewrites.mapChildren;
 
+import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.interop.Scala;
 import java.util.List;
 import java.util.Optional;
@@ -17,13 +18,16 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.window.WindowExec;
 
 /** Plans a filter on a rank, once its sorts are Sortie's. */
 final class GroupLimitRules {
   private GroupLimitRules() {}
 
   static SparkPlan replaceLimits(SparkPlan plan) {
-    return dropUnreadRanks(reuseRanks(fuseWithSorts(plan), false));
+    return Support.WINDOWS.refusal().isPresent()
+        ? fuseWithSorts(plan)
+        : dropUnreadRanks(fuseWithSorts(plan));
   }
 
   /** A group limit always has a window or an exchange above it. */
@@ -35,15 +39,6 @@ final class GroupLimitRules {
                 SortieGroupLimitExec.of(child, plan)
                     .map(fused -> inPlaceOf(child, fused))
                     .orElse(child)));
-  }
-
-  private static SparkPlan reuseRanks(SparkPlan plan, boolean feedsProjection) {
-    boolean projects =
-        plan instanceof ProjectExec || (plan instanceof FilterExec && feedsProjection);
-    SparkPlan node = mapChildren(plan, child -> reuseRanks(child, projects));
-    return SortieGroupRankExec.of(node, feedsProjection)
-        .map(ours -> inPlaceOf(node, ours))
-        .orElse(node);
   }
 
   private static SparkPlan dropUnreadRanks(SparkPlan plan) {
@@ -58,8 +53,9 @@ final class GroupLimitRules {
   private static Optional<SparkPlan> limitThatGives(SparkPlan node) {
     return node instanceof ProjectExec project
             && project.child() instanceof FilterExec filter
-            && filter.child() instanceof SortieGroupRankExec ranked
+            && filter.child() instanceof WindowExec ranked
             && ranked.child() instanceof SortieGroupLimitExec limit
+            && limit.ranksAs(ranked)
             && passesOnAll(project, limit)
             && holdsUpTo(filter.condition(), ranked.output().last(), limit.limit().lastRank())
         ? Optional.of(limit)

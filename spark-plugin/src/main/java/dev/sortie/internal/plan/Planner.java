@@ -102,8 +102,8 @@ public final class Planner extends ColumnarRule {
         Support.EXCHANGE.refusal().isPresent()
             ? plan
             : RankingRules.replaceWindows(plan, () -> check.accept(Optional.empty()));
-    return replaceWrite(
-        replaceAggregates(GroupLimitRules.replaceLimits(replaceSorts(ranked, check))));
+    SparkPlan sorted = GroupLimitRules.replaceLimits(replaceSorts(ranked, check));
+    return replaceWrite(WindowRules.replaceWindows(replaceAggregates(sorted)));
   }
 
   private static SparkPlan replaceAggregates(SparkPlan plan) {
@@ -116,7 +116,7 @@ public final class Planner extends ColumnarRule {
     return Support.WRITE.refusal().isPresent() ? plan : WriteRule.apply(plan, Planner::isOperator);
   }
 
-  /** Whether it is one of Sortie's sorts, top-ks, limits or rankings, or is about to be. */
+  /** Whether it is one of Sortie's sorts, top-ks, limits or windows, or is about to be. */
   public static boolean isOperator(SparkPlan node) {
     return node instanceof SortieOperator || node instanceof Announcements.Announced;
   }
@@ -156,19 +156,14 @@ public final class Planner extends ColumnarRule {
             : SortieTopKExec.of((TakeOrderedAndProjectExec) node));
   }
 
-  /** Says why one of Spark's sorts, top-ks, rankings or exchanges is not replaced. */
+  /** Says why one of Spark's sorts, top-ks, windows or exchanges is not replaced. */
   public static Optional<String> refusal(SparkPlan stock) {
-    if (stock instanceof WindowExec ranking) {
-      return Support.EXCHANGE
-          .refusal()
-          .or(() -> RankingRules.refusal(ranking))
+    if (stock instanceof WindowExec window) {
+      return WindowRules.refusal(window)
           .or(
               () ->
-                  Optional.of(
-                      "another operator needs or gives its rows in one partition, as a write does"
-                          + " unless "
-                          + Setting.RANK_INTO_MANY_FILES.key()
-                          + " is true"));
+                  Optional.of("it follows none of Sortie's sorts")
+                      .filter(why -> !WindowRules.followsSort(window)));
     }
     if (stock instanceof SortExec sort) {
       return RowLayout.refusal(Scala.list(sort.sortOrder()));

@@ -1,12 +1,13 @@
 package dev.sortie.internal.plan;
 
 import dev.sortie.internal.compat.ShuffleManagers;
+import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.input.RepeatCost;
 import dev.sortie.internal.input.Repeatability;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.ranking.RankFunction;
+import dev.sortie.internal.window.WindowCall;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -89,7 +90,8 @@ final class RankingRules {
   }
 
   private static boolean isRanking(WindowExec window) {
-    return RankFunction.ranksAllRows(window)
+    return Support.WINDOWS.refusal().isEmpty()
+        && WindowCall.ranksAllRows(window)
         && window.child() instanceof SortExec sort
         && sort.sortOrder().equals(window.orderSpec());
   }

@@ -9,7 +9,7 @@ import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.rows.RowLayout;
-import java.io.Serializable;
+import dev.sortie.internal.window.WindowCall;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.rdd.RDD;
@@ -23,7 +23,6 @@ import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.execution.window.Partial$;
 import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
-import scala.collection.Iterator;
 import scala.collection.immutable.Map;
 import scala.collection.immutable.Map$;
 import scala.collection.immutable.Seq;
@@ -107,10 +106,13 @@ public final class SortieGroupLimitExec extends SortingOperator {
     return RankFormula.of(stock.rankLikeFunction()).filter(RankFormula::isRunning);
   }
 
+  /** Whether the window only adds the rank that this limits. */
   boolean ranksAs(WindowExec window) {
     return !isPartial()
         && stock.partitionSpec().equals(window.partitionSpec())
-        && stock.orderSpec().equals(window.orderSpec());
+        && stock.orderSpec().equals(window.orderSpec())
+        && window.windowExpression().size() == 1
+        && WindowCall.rankingOf(window.windowExpression().head()).equals(ranking());
   }
 
   GroupLimit limit() {
@@ -132,23 +134,14 @@ public final class SortieGroupLimitExec extends SortingOperator {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return kept(GroupLimit::ofSorted);
-  }
-
-  /** Gives a partition's wanted rows in some form. */
-  interface RowChoice extends Serializable {
-    Iterator<InternalRow> of(GroupLimit limit, Iterator<InternalRow> sorted);
-  }
-
-  RDD<InternalRow> kept(RowChoice choice) {
     GroupLimit limit = limit();
     SQLMetric count = longMetric(OUTPUT_ROWS);
     return Scala.mapPartitions(
         sortChild(limit.newSort(sortSetup())),
         InternalRow.class,
         (index, rows) ->
-            choice
-                .of(limit, rows)
+            limit
+                .ofSorted(rows)
                 .map(
                     row -> {
                       count.add(1);

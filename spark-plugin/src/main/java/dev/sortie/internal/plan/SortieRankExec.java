@@ -4,13 +4,12 @@ import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.ranking.GlobalRanking;
-import dev.sortie.internal.ranking.RankFunction;
 import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.window.WindowSpec;
 import java.util.Optional;
 import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
@@ -59,11 +58,7 @@ final class SortieRankExec extends SortieOperator {
     GlobalRanking ranking =
         new GlobalRanking(
             RowLayout.ofSort(Scala.list(child().output()), Scala.list(stock.orderSpec())),
-            Scala.list(stock.windowExpression()).stream()
-                .map(column -> RankFunction.of(column).orElseThrow())
-                .toList(),
-            Scala.list(output()).stream().map(Attribute::dataType).toList(),
-            setup(),
+            WindowSpec.of(stock, false, setup()),
             OperatorSetup.of(conf(), Scala.updated(metrics(), "numOutputRows", unseen)));
     return ranking.of(((RankingExchangeExec) Inputs.unwrapped(child())).readRanges(rangeBytes()));
   }

@@ -44,6 +44,11 @@ public final class BatchRows extends AbstractIterator<InternalRow> {
     return index < batch.rows() || source().hasNext();
   }
 
+  /** Gives the next rows all at once, to a reader that never takes a single one. */
+  public void nextBatch(RowBatch rows) {
+    source().next(rows);
+  }
+
   @Override
   public InternalRow next() {
     if (index == batch.rows()) {

@@ -1,0 +1,63 @@
+package dev.sortie.internal.plan;
+
+import static dev.sortie.internal.plan.Rewrites.inPlaceOf;
+import static dev.sortie.internal.plan.Rewrites.mapChildren;
+
+import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.window.WindowCall;
+import dev.sortie.internal.write.WriteRule;
+import java.util.Optional;
+import org.apache.spark.sql.execution.LimitExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
+import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
+import org.apache.spark.sql.execution.window.WindowExec;
+import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
+
+/** Replaces the windows that run in a stage with one of Sortie's sorts. */
+public final class WindowRules {
+  private WindowRules() {}
+
+  static SparkPlan replaceWindows(SparkPlan plan) {
+    return replaceWindows(plan, false);
+  }
+
+  /**
+   * Spark reads a group to its end before it gives the first row. That shows only where a reader
+   * may stop early, and code between the sort and the window may fail or count its rows.
+   */
+  private static SparkPlan replaceWindows(SparkPlan plan, boolean mayStopEarly) {
+    boolean childrenMayStopEarly =
+        plan instanceof LimitExec
+            || plan instanceof BaseJoinExec
+            || plan instanceof SortieTopKExec
+            || plan instanceof TakeOrderedAndProjectExec
+            || (mayStopEarly && !(plan instanceof Exchange || plan instanceof SortingOperator));
+    SparkPlan node = mapChildren(plan, child -> replaceWindows(child, childrenMayStopEarly));
+    return node instanceof WindowExec window && followsSort(window) && refusal(window).isEmpty()
+        ? inPlaceOf(
+            node,
+            new SortieWindowExec(
+                window, mayStopEarly && !(window.child() instanceof SortingOperator)))
+        : node;
+  }
+
+  public static boolean followsSort(WindowExec window) {
+    return WriteRule.stageHas(window.child(), Planner::isOperator);
+  }
+
+  public static boolean isLimited(WindowExec window) {
+    return window.child() instanceof WindowGroupLimitExec
+        || window.child() instanceof SortieGroupLimitExec;
+  }
+
+  /** Says why a window that follows one of Sortie's sorts is left to Spark. */
+  public static Optional<String> refusal(WindowExec window) {
+    if (!Setting.WINDOW.valueIn(window.conf())) {
+      return Optional.of(Setting.WINDOW.key() + " is false");
+    }
+    return Support.WINDOWS.refusal().or(() -> WindowCall.refusal(window));
+  }
+}
