@@ -153,7 +153,7 @@ class SpillTest extends TightMemory {
             + " FROM (SELECT s, sum(k) n FROM t GROUP BY s)";
     assertSpilled(
         oracle.assertSameAnswer(
-            () -> Answer.fingerprint(spark.sql(sql)), SORT, "HashAggregate", "Window"));
+            () -> Answer.fingerprint(spark.sql(sql)), SORT, "HashAggregate", Oracle.WINDOW));
   }
 
   /** By descending id, every row beats all those before it. */

@@ -1,6 +1,7 @@
 package dev.sortie.it.plans;
 
 import static dev.sortie.it.fixtures.oracle.Oracle.GROUP_LIMIT;
+import static dev.sortie.it.fixtures.oracle.Oracle.WINDOW;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -116,10 +117,10 @@ class GroupLimitTest extends OnEachBackend {
   void theWindowTakesItsRanksFromTheLimit() {
     String rows = "(SELECT id, id % 3 g, id % 11 v FROM range(0, 200, 1, 2))";
     String sql = top(30, "rank", "PARTITION BY g ORDER BY v", rows);
-    oracle.assertSame(sql, "SortieGroupRank");
-    oracle.assertSame("SELECT r + id FROM (" + sql + ")", "SortieGroupRank");
+    oracle.assertSame(sql, WINDOW);
+    oracle.assertSame("SELECT r + id FROM (" + sql + ")", WINDOW);
     oracle.assertSame(
-        sql.replace("*, rank", "*, row_number() OVER (PARTITION BY g ORDER BY v), rank"), "Window");
+        sql.replace("*, rank", "*, row_number() OVER (PARTITION BY g ORDER BY v), rank"), WINDOW);
   }
 
   @ParameterizedTest
@@ -143,7 +144,7 @@ class GroupLimitTest extends OnEachBackend {
         oracle.assertSame(
             "SELECT %s FROM (%s) WHERE %s".formatted(columns, ranked, condition), GROUP_LIMIT);
     assertEquals(columns, String.join(", ", answer.plan().schema().fieldNames()));
-    assertEquals(isMade, !answer.nodes("SortieGroupRank").isEmpty(), answer.plan()::toString);
+    assertEquals(isMade, !answer.nodes(WINDOW).isEmpty(), answer.plan()::toString);
   }
 
   @ParameterizedTest

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * sql-tests/exemptions.txt}. {@code -Dsortie.sqlTests=REGEX} picks files by their path.
  */
 class SparkSqlSuiteTest extends OnEachBackend {
-  private static final String SORTING = "(order-by.*|limit|postgreSQL/window_part.)\\.sql";
+  private static final String SORTING = "(order-by.*|limit|window|postgreSQL/window_part.)\\.sql";
 
   static Stream<SqlTestFile> sortingFiles() throws IOException {
     return chosenFiles().filter(file -> file.name().matches(SORTING));
