@@ -75,7 +75,8 @@ class LargeGroupTest extends TightMemory {
         assertSame(
             """
             SELECT id, s, sum(x) OVER w, max(if(id = 250000, 1, -id)) OVER w, min(s) OVER w
-            FROM t WINDOW w AS (ORDER BY id DIV 25000 RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING)
+            FROM (SELECT *, id DIV 25000 run FROM t SORT BY run, -id)
+            WINDOW w AS (ORDER BY run RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING)
             """);
     assertTrue(answer.metric(WINDOW, "peakHeapBytes") > 0);
   }

@@ -182,8 +182,9 @@ class GroupLimitTest extends OnEachBackend {
         spark.sql(
             top(2, "rank", "PARTITION BY g ORDER BY id", "(SELECT id, id % 3 g FROM range(9))"));
     String line = "Top 2 of each group by g ASC NULLS FIRST, id ASC NULLS FIRST: taken by Sortie";
-    assertEquals(line + "\n" + line, Sortie.explain(query));
+    String window = "Window over g ASC NULLS FIRST, id ASC NULLS FIRST: taken by Sortie";
+    assertEquals(String.join("\n", window, line, line), Sortie.explain(query));
     assertEquals(6, query.collectAsList().size());
-    assertEquals(line + "\n" + line, Sortie.explain(query));
+    assertEquals(String.join("\n", window, line, line), Sortie.explain(query));
   }
 }

@@ -49,7 +49,7 @@ class WindowTest extends OnEachBackend {
       value = {
         "stddev(x) OVER w; Sortie has no stddev over a window",
         "sum(x) OVER w, collect_list(x) OVER w; Sortie has no collect_list over a window",
-        "lag(x, 2000000000) OVER w; an offset is not a number of rows up to 1073741824"
+        "lag(x, 2000000000) OVER w, stddev(x) OVER w; an offset is not a number of rows up to 1073741824"
       })
   void anyOtherFunctionIsSparksOverSortiesSortWithAReason(String columns, String reason) {
     set("spark.sortie.onFallback", "fail");

@@ -5,6 +5,7 @@ import dev.sortie.internal.aggregates.PickingFunctions;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.compat.WriterFields;
 import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.plan.Planner;
 import dev.sortie.internal.plan.ReplacementExec;
@@ -97,7 +98,7 @@ public final class Explanation {
         rows instanceof AdaptiveSparkPlanExec adaptive
             ? Planner.preview(adaptive.executedPlan())
             : rows;
-    boolean sorts = WriteRule.stageHas(last, Planner::isOperator);
+    boolean sorts = Inputs.stageHas(last, Planner::isOperator);
     if (sorts || hasKeys) {
       Optional<String> why = WriteRule.refusal(session, target.schema(), target.options());
       lines.add(
@@ -108,7 +109,7 @@ public final class Explanation {
   private void describeWrite(SparkPlan write) {
     if (WriteRule.isReplaced(write)) {
       lines.add(WRITE + TAKEN);
-    } else if (WriteRule.stageHas(write, Planner::isOperator)) {
+    } else if (Inputs.stageHas(write, Planner::isOperator)) {
       WriteRule.refusal(session, write).ifPresent(why -> lines.add(WRITE + LEFT + why));
     }
   }

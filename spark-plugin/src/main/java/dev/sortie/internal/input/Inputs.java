@@ -6,11 +6,13 @@ import dev.sortie.internal.compat.ShuffleManagers;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.exchange.BlockRows;
 import dev.sortie.internal.exchange.StockShuffleBlocks;
+import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.sort.SortedPartitions;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -23,6 +25,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 
@@ -112,6 +115,13 @@ public final class Inputs {
       return unwrapped(stage.plan());
     }
     return plan instanceof ReusedExchangeExec reused ? unwrapped(reused.child()) : plan;
+  }
+
+  /** Whether the tasks that give the plan's rows run such an operator. */
+  public static boolean stageHas(SparkPlan plan, Predicate<SparkPlan> isWanted) {
+    return !(plan instanceof Exchange)
+        && (isWanted.test(plan)
+            || Scala.list(plan.children()).stream().anyMatch(child -> stageHas(child, isWanted)));
   }
 
   /** Adds the conversion that Spark plans for an operator that needs rows. */

@@ -5,8 +5,8 @@ import static dev.sortie.internal.plan.Rewrites.mapChildren;
 
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.window.WindowCall;
-import dev.sortie.internal.write.WriteRule;
 import java.util.Optional;
 import org.apache.spark.sql.execution.LimitExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -45,7 +45,7 @@ public final class WindowRules {
   }
 
   public static boolean followsSort(WindowExec window) {
-    return WriteRule.stageHas(window.child(), Planner::isOperator);
+    return Inputs.stageHas(window.child(), Planner::isOperator);
   }
 
   public static boolean isLimited(WindowExec window) {

@@ -3,6 +3,7 @@ package dev.sortie.internal.write;
 import dev.sortie.internal.compat.ParquetLibrary;
 import dev.sortie.internal.config.Log;
 import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.parquet.ParquetSettings;
 import dev.sortie.internal.parquet.ParquetTypes;
@@ -19,7 +20,6 @@ import org.apache.spark.sql.execution.command.DataWritingCommandExec;
 import org.apache.spark.sql.execution.datasources.WriteFilesExec;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
-import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SessionState;
 import org.apache.spark.sql.types.StructType;
@@ -39,7 +39,8 @@ public final class WriteRule {
     if (!(plan instanceof WriteFilesExec write) || !writesParquet(plan)) {
       return plan;
     }
-    boolean wanted = Setting.PARQUET_WRITER.valueIn(SQLConf.get()) && stageHas(write, isSorties);
+    boolean wanted =
+        Setting.PARQUET_WRITER.valueIn(SQLConf.get()) && Inputs.stageHas(write, isSorties);
     if (wanted == isReplaced(write)) {
       return plan;
     }
@@ -68,13 +69,6 @@ public final class WriteRule {
 
   public static boolean isReplaced(SparkPlan node) {
     return node instanceof SortieWriteFiles;
-  }
-
-  /** Whether the tasks that give the plan's rows run such an operator. */
-  public static boolean stageHas(SparkPlan plan, Predicate<SparkPlan> isSorties) {
-    return !(plan instanceof Exchange)
-        && (isSorties.test(plan)
-            || Scala.list(plan.children()).stream().anyMatch(child -> stageHas(child, isSorties)));
   }
 
   /** Says why a node that {@link #writesParquet} keeps Spark's writer. */
