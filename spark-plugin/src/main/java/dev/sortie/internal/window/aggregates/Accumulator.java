@@ -45,9 +45,7 @@ public abstract class Accumulator {
         : Optional.empty();
   }
 
-  /**
-   * @param onlyGrows whether no row ever leaves, in which case the earlier ones are not held
-   */
+  /** Where the frame only grows, no row ever leaves, and the earlier ones are not held. */
   public static Accumulator of(
       Expression function, WindowInput input, boolean onlyGrows, FieldValue result) {
     List<Operand> arguments =

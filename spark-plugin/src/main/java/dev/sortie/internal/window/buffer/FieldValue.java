@@ -114,7 +114,7 @@ public final class FieldValue {
     long second = dropped >= Long.SIZE ? 0 : low << dropped;
     Memory.putLong(bytes, BYTES_AT, Long.reverseBytes(first));
     Memory.putLong(bytes, BYTES_AT + Long.BYTES, Long.reverseBytes(second));
-    slot = WIDE_DECIMAL_BYTES - dropped / Byte.SIZE;
+    slot = (long) WIDE_DECIMAL_BYTES - dropped / Byte.SIZE;
   }
 
   public void set(FieldValue other) {
