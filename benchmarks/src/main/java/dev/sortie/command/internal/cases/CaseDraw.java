@@ -39,6 +39,9 @@ public final class CaseDraw {
   /** And from here on, whether and how their results are written. */
   private static final long WRITE_STREAMS = 2L << 32;
 
+  /** And from here on, their windows' frames. */
+  private static final long FRAME_STREAMS = 3L << 32;
+
   /** Shapes that free choices would all but never give. Each has a share of the draws. */
   private enum Theme {
     GROUP_LIMIT(10),
@@ -47,7 +50,9 @@ public final class CaseDraw {
     LONG_KEY(8),
     MANY_KEYS(8),
     COLLATED_STRUCT(5),
-    NONE(59);
+    NONE(38),
+    FRAMES(15),
+    ONE_ROW(6);
 
     final int percent;
 
@@ -65,6 +70,7 @@ public final class CaseDraw {
   private final ExecutorSize executor;
   private final boolean spills;
   private final Theme theme;
+  private final FrameDraw frames;
 
   private CaseDraw(long seed, int number, ExecutorSize executor, boolean spills) {
     choices = new Choices(seed, number);
@@ -74,6 +80,7 @@ public final class CaseDraw {
     // Enough rows to spill would not be few, or would take stock Spark minutes.
     boolean cannotSpill = drawn == Theme.SMALL_RANKING || drawn == Theme.MANY_KEYS;
     theme = spills && cannotSpill ? Theme.NONE : drawn;
+    frames = new FrameDraw(new Choices(seed, FRAME_STREAMS + number), spills);
   }
 
   /** The first draw is number 1. */
@@ -118,7 +125,7 @@ public final class CaseDraw {
     int payloadBytes = Math.min(payload.mostBytes(), payloadBytes());
     List<DrawnKey> keys = keys(operation, payloadBytes);
     StageSizes partitions = partitions(operation);
-    DrawnWindow window = window(operation);
+    DrawnWindow window = window(operation, payload);
     long limit = limit(operation, DrawnSort.rowBytes(keys, payloadBytes), partitions.maps());
     SweepCase drawn =
         new DrawnSort(operation, limit, window, keys, payload, payloadBytes, partitions)
@@ -131,6 +138,8 @@ public final class CaseDraw {
   private Operation operation() {
     return switch (theme) {
       case GROUP_LIMIT -> Operation.WINDOW_LIMIT;
+      case FRAMES -> Operation.WINDOW;
+      case ONE_ROW -> Operation.ONE_ROW;
       case RANKING, SMALL_RANKING -> Operation.RANKING;
       case MANY_KEYS, COLLATED_STRUCT ->
           choices.pick(
@@ -160,7 +169,9 @@ public final class CaseDraw {
   private int payloadBytes() {
     return switch (theme) {
       case MANY_KEYS, COLLATED_STRUCT, LONG_KEY, SMALL_RANKING -> choices.pick(8, 32, 100);
-      case GROUP_LIMIT, RANKING, NONE -> choices.pick(8, 8, 32, 100, 250, 1000, 2000, 4000);
+      case FRAMES -> choices.pick(8, 8, 32, 100, 250, 1000);
+      case GROUP_LIMIT, ONE_ROW, RANKING, NONE ->
+          choices.pick(8, 8, 32, 100, 250, 1000, 2000, 4000);
     };
   }
 
@@ -170,7 +181,8 @@ public final class CaseDraw {
       case MANY_KEYS -> keys.many();
       case COLLATED_STRUCT -> keys.collatedStruct();
       case LONG_KEY -> keys.longString();
-      case GROUP_LIMIT, SMALL_RANKING -> keys.plain();
+      case GROUP_LIMIT, ONE_ROW, SMALL_RANKING -> keys.plain();
+      case FRAMES -> frames.keys();
       case RANKING -> choices.oneIn(2) ? keys.plain() : keys.few(operation, spills, payloadBytes);
       case NONE -> keys.few(operation, spills, payloadBytes);
     };
@@ -199,7 +211,23 @@ public final class CaseDraw {
         choices.pick(1, 2, 2, 4, 4, 8, 16, 32, 100, 1000));
   }
 
-  private DrawnWindow window(Operation operation) {
+  private DrawnWindow window(Operation operation, Payload payload) {
+    if (theme == Theme.FRAMES) {
+      return frames.window();
+    }
+    if (theme == Theme.ONE_ROW) {
+      // A struct with a map in it has no order.
+      String function =
+          choices.pick(
+              "first",
+              "first",
+              "last",
+              "max_by",
+              "min_by",
+              payload == Payload.NESTED ? "max_by" : "max");
+      return DrawnWindow.ofOneRow(
+          function, choices.pick(Groups.values()), choices.pick(GroupKey.values()));
+    }
     if (theme == Theme.GROUP_LIMIT) {
       return DrawnWindow.ofGroups(
           function(), choices.pick(Groups.values()), choices.pick(GroupKey.values()));

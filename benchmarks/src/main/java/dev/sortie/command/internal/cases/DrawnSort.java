@@ -46,7 +46,7 @@ record DrawnSort(
         executor,
         SweepCase.partitioning(partitions.reducers, partitions.coalesced),
         new InputTable(partitions.form, columns, partitions.maps),
-        query(),
+        query(columns),
         spills ? executor.sortBytes() * 11 / 10 / rowBytes : firstRows(rowBytes, columns.size()),
         spills ? Sizing.UNTIL_A_CPU_SECOND_AND_A_SPILL : Sizing.UNTIL_A_CPU_SECOND,
         null);
@@ -74,7 +74,7 @@ record DrawnSort(
             : partitions.maps);
   }
 
-  private SortQuery query() {
+  private SortQuery query(List<String> columns) {
     boolean mayTie = keys.stream().noneMatch(DrawnKey::neverTies);
     String order = keys.stream().map(DrawnKey::order).collect(joining(", "));
     List<String> names = new ArrayList<>(keys.stream().map(DrawnKey::name).toList());
@@ -89,16 +89,23 @@ record DrawnSort(
           SortQuery.clusterBy(
               keys.stream().map(key -> key.expression("")).collect(joining(", ")), names);
       case LIMIT -> SortQuery.topK(order, names, limit, mayTie);
-      case WINDOW -> SortQuery.window(window.function(), order, names);
-      case WINDOW_LIMIT -> SortQuery.windowLimit(window.function(), order, names, limit);
+      case WINDOW -> SortQuery.window(window.calls(), order, names);
+      case WINDOW_LIMIT -> SortQuery.windowLimit(window.calls(), order, names, limit);
       case JOIN -> SortQuery.mergeJoin(keys);
-      case RANKING -> SortQuery.ranking(window.function(), order, names, window.source());
+      case RANKING -> SortQuery.ranking(window.calls(), order, names, window.source());
+      case ONE_ROW ->
+          SortQuery.oneRow(
+              window.calls().get(0),
+              names,
+              columns.stream()
+                  .map(column -> column.substring(column.lastIndexOf(' ') + 1))
+                  .toList());
     };
   }
 
   /** A guess at a CPU second's rows that errs low, since the input only ever grows. */
   private long firstRows(int rowBytes, int columns) {
-    long rows = (100L << 20) / (rowBytes + 200 + 25L * columns);
+    long rows = (100L << 20) / (rowBytes + 200 + 25L * columns + 5L * window.frameRows());
     long slowKeys = keys.stream().filter(key -> key.kind().comparesSlowly()).count();
     return slowKeys == 0 ? rows : Math.min(rows, 15_000 / Math.max(1, slowKeys / 10));
   }

@@ -3,14 +3,25 @@ package dev.sortie.command.internal.cases;
 import java.util.List;
 
 /**
- * What a query that ranks has besides its keys.
+ * What a query of groups has besides its keys.
  *
+ * @param calls of functions, with {@code #} for a window's partition and order; or an aggregate's
+ *     name
  * @param label that in a few words, each with a space before it
  * @param columns that it adds to the input; a group's is {@code g}
  * @param bytes about what those add to a row
  * @param source what follows {@code FROM}
+ * @param needsTiesBroken whether a call's value depends on how ties fall
+ * @param frameRows about how many rows stock Spark goes through for each of the result's, if many
  */
-record DrawnWindow(String function, String label, List<String> columns, int bytes, String source) {
+record DrawnWindow(
+    List<String> calls,
+    String label,
+    List<String> columns,
+    int bytes,
+    String source,
+    boolean needsTiesBroken,
+    int frameRows) {
   /** For a query that does not rank. */
   static final DrawnWindow NONE = new DrawnWindow("", "", List.of(), 0, "t");
 
@@ -63,6 +74,34 @@ record DrawnWindow(String function, String label, List<String> columns, int byte
     }
   }
 
+  /** With one ranking function. Unlike its rank, a row's number depends on how ties fall. */
+  private DrawnWindow(
+      String function, String label, List<String> columns, int bytes, String source) {
+    this(
+        List.of(function + "() OVER (#)"),
+        label,
+        columns,
+        bytes,
+        source,
+        function.equals("row_number"),
+        0);
+  }
+
+  /**
+   * For an aggregate of this name. A string makes Spark sort for it, where it would hash numbers.
+   */
+  static DrawnWindow ofOneRow(String function, Groups groups, GroupKey key) {
+    DrawnWindow ranked = ofGroups(function, groups, key);
+    return new DrawnWindow(
+        List.of(function),
+        ranked.label,
+        List.of(ranked.columns.get(0), "hex(id) s"),
+        key.bytes + 16,
+        "t",
+        true,
+        0);
+  }
+
   static DrawnWindow ofEvenGroups(int groups) {
     return new DrawnWindow("rank", "", List.of("pmod(xxhash64(id), " + groups + ") g"), 0, "t");
   }
@@ -87,10 +126,5 @@ record DrawnWindow(String function, String label, List<String> columns, int byte
         List.of(JSON),
         112,
         "t WHERE " + filter.condition);
-  }
-
-  /** Unlike its rank, a row's number depends on how ties fall. */
-  boolean needsTiesBroken() {
-    return function.equals("row_number");
   }
 }

@@ -30,6 +30,7 @@ public enum KnownCase {
   RANKING_AFTER_RLIKE,
   RANKING_AFTER_FROM_JSON,
   SMALL_RANKING,
+  BACK_FILL,
   WRITE_FEW_ROWS,
   WRITE_MANY_COLUMNS,
   WRITE_MANY_FOLDERS,
@@ -130,6 +131,16 @@ public enum KnownCase {
       case RANKING_AFTER_RLIKE -> filteredRanking(CostlyFilter.RLIKE);
       case RANKING_AFTER_FROM_JSON -> filteredRanking(CostlyFilter.FROM_JSON);
       case SMALL_RANKING -> ranking(200_000, DrawnWindow.ofAllRows(ROW_NUMBER), Form.ROWS, 100);
+      case BACK_FILL ->
+          of(
+              TWO_SLOTS,
+              10_000,
+              table(Form.ROWS, 2, List.of("least(id, 0) g", "IF(id % 100 = 0, id, NULL) x")),
+              SortQuery.window(
+                  List.of(
+                      "first(x) IGNORE NULLS OVER (# ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)"),
+                  "k",
+                  K));
       case WRITE_FEW_ROWS -> write(100, Payload.MIXED.columns(100), 0);
       case WRITE_MANY_COLUMNS -> write(10_000, Payload.MIXED.columns(12 * 998), 0);
       case WRITE_MANY_FOLDERS -> write(200_000, Payload.MIXED.columns(100), 10_000);

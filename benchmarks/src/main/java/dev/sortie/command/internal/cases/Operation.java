@@ -10,7 +10,9 @@ enum Operation {
   WINDOW_LIMIT,
   JOIN,
   /** A window with no {@code PARTITION BY}. */
-  RANKING;
+  RANKING,
+  /** An aggregate that picks one row of each group. */
+  ONE_ROW;
 
   boolean shuffles() {
     return this != SORT_BY && this != LIMIT;

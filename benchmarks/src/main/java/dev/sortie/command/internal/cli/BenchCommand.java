@@ -81,7 +81,7 @@ final class BenchCommand implements Callable<Integer> {
       splitSynopsisLabel = ",",
       paramLabel = "SIDE",
       description =
-          "Any of floor, stock, cpu, gpu, auto, comet, duckdb; and cpu-sort and gpu-sort, which keep Spark's Parquet writer. Default: floor, stock, cpu, and gpu if there is one.")
+          "Any of floor, stock, cpu, gpu, auto, comet, duckdb; cpu-sort and gpu-sort, which keep Spark's Parquet writer; and cpu-spark-window and gpu-spark-window, which keep its window. Default: floor, stock, cpu, and gpu if there is one.")
   @Nullable List<Side> sides;
 
   @Option(

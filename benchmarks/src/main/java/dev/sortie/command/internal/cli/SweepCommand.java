@@ -84,7 +84,7 @@ final class SweepCommand implements Callable<Integer> {
       names = "--against",
       paramLabel = "SIDE",
       description =
-          "What Sortie is compared with: stock, or cpu-sort or gpu-sort for its sort with Spark's Parquet writer. Default: stock.")
+          "What Sortie is compared with: stock; cpu-sort or gpu-sort for its sort with Spark's Parquet writer; or cpu-spark-window or gpu-spark-window for its sort with Spark's window. Default: stock.")
   Side against = Side.STOCK;
 
   @Option(
@@ -187,8 +187,9 @@ final class SweepCommand implements Callable<Integer> {
     if (!side.isSortie()) {
       throw new Failure("--side must be cpu, gpu or auto; stock Spark always runs");
     }
-    if (!List.of(Side.STOCK, Side.CPU_SORT, Side.GPU_SORT).contains(against)) {
-      throw new Failure("--against must be stock, cpu-sort or gpu-sort");
+    if (against != Side.STOCK && !against.isPartlySpark()) {
+      throw new Failure(
+          "--against must be stock, cpu-sort, gpu-sort, cpu-spark-window or gpu-spark-window");
     }
     if (write && known != null) {
       throw new Failure("--write is for draws; the known cases that write are named write-*");

@@ -13,16 +13,18 @@ public final class Chart {
   private static final int LONGEST_BAR = 370;
   private static final int BAR_PITCH = 16;
   private static final Map<Side, String> COLOURS =
-      Map.of(
-          Side.FLOOR, "#d0d7de",
-          Side.STOCK, "#6e7781",
-          Side.CPU, "#56b4e9",
-          Side.GPU, "#0072b2",
-          Side.AUTO, "#009e73",
-          Side.CPU_SORT, "#aad9f4",
-          Side.GPU_SORT, "#80b8d8",
-          Side.COMET, "#e69f00",
-          Side.DUCKDB, "#cc79a7");
+      Map.ofEntries(
+          Map.entry(Side.FLOOR, "#d0d7de"),
+          Map.entry(Side.STOCK, "#6e7781"),
+          Map.entry(Side.CPU, "#56b4e9"),
+          Map.entry(Side.GPU, "#0072b2"),
+          Map.entry(Side.AUTO, "#009e73"),
+          Map.entry(Side.CPU_SORT, "#aad9f4"),
+          Map.entry(Side.GPU_SORT, "#80b8d8"),
+          Map.entry(Side.CPU_SPARK_WINDOW, "#c7e5f7"),
+          Map.entry(Side.GPU_SPARK_WINDOW, "#a6cde4"),
+          Map.entry(Side.COMET, "#e69f00"),
+          Map.entry(Side.DUCKDB, "#cc79a7"));
 
   private final StringBuilder shapes = new StringBuilder();
   private int baseline = 4;

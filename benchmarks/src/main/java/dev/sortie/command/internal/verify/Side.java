@@ -17,12 +17,16 @@ public enum Side {
   AUTO("Sortie by default"),
   CPU_SORT("Sortie's sort on the CPU"),
   GPU_SORT("Sortie's sort on the GPU"),
+  CPU_SPARK_WINDOW("Spark's window over Sortie on the CPU"),
+  GPU_SPARK_WINDOW("Spark's window over Sortie on the GPU"),
   COMET("Comet"),
   DUCKDB("DuckDB");
 
   public static final String PLUGIN = "dev.sortie.SortiePlugin";
   public static final String BACKEND = "spark.sortie.backend";
   private static final String WRITER = "spark.sortie.parquetWriter";
+
+  private static final String WINDOW = "spark.sortie.window";
 
   public final String title;
 
@@ -41,11 +45,20 @@ public enum Side {
 
   /** A Sortie side's value of {@link #BACKEND}. */
   public String backend() {
-    return label().replace("-sort", "");
+    return label().replaceFirst("-.*", "");
   }
 
   private boolean keepsSparksWriter() {
     return this == CPU_SORT || this == GPU_SORT;
+  }
+
+  private boolean keepsSparksWindow() {
+    return this == CPU_SPARK_WINDOW || this == GPU_SPARK_WINDOW;
+  }
+
+  /** Whether it is Sortie with one part left to Spark. */
+  public boolean isPartlySpark() {
+    return keepsSparksWriter() || keepsSparksWindow();
   }
 
   private boolean hasSortiesWriter(SparkSession spark) {
@@ -55,7 +68,7 @@ public enum Side {
   }
 
   public boolean isSortie() {
-    return this == CPU || this == GPU || this == AUTO || keepsSparksWriter();
+    return this == CPU || this == GPU || this == AUTO || isPartlySpark();
   }
 
   /** Makes the session's next queries run on this side. */
@@ -65,6 +78,10 @@ public enum Side {
     if (isSortie()) {
       spark.conf().set(BACKEND, backend());
       spark.conf().set(WRITER, hasSortiesWriter(spark));
+      spark
+          .conf()
+          .set(
+              WINDOW, !keepsSparksWindow() && spark.sparkContext().conf().getBoolean(WINDOW, true));
     }
   }
 
@@ -73,6 +90,10 @@ public enum Side {
     List<SparkPlan> ours = plans.stream().flatMap(p -> Plans.sortieNodes(p).stream()).toList();
     if (!isSortie() && !ours.isEmpty()) {
       throw new Failure("Sortie ran although it was turned off");
+    }
+    if (keepsSparksWindow()
+        && ours.stream().anyMatch(node -> node.nodeName().equals("SortieWindow"))) {
+      throw new Failure("Sortie's window ran although it was turned off");
     }
     boolean leftToSpark = plans.stream().anyMatch(plan -> !Plans.stockSorts(plan).isEmpty());
     if (leftToSpark && (isSortie() || (this == COMET && mustSort))) {

@@ -102,6 +102,9 @@ public enum Workload {
       case DUCKDB -> EnumSet.of(LONGS, LINEITEM, COMMENT, RECORDS, SMALL).contains(this);
       case CPU_SORT, GPU_SORT ->
           this == WRITE || EnumSet.range(WRITE_EVENTS, WRITE_LATEST).contains(this);
+      case CPU_SPARK_WINDOW, GPU_SPARK_WINDOW ->
+          EnumSet.of(WINDOW, RUNNING, EVENTS_SESSIONS, EVENTS_MOVING, WRITE_SESSIONS)
+              .contains(this);
       default -> true;
     };
   }

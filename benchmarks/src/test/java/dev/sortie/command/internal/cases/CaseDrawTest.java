@@ -55,6 +55,15 @@ class CaseDrawTest {
           window-limit .* row_number by .* of-200000
           window-limit .* by one-long-string
           window-limit .* dense_rank
+          window .* range in groups
+          window .* running .* in groups of 100000
+          window .* whole
+          window .* trailing 1000 .* in groups of an eighth
+          window .* shrinking
+          window .*lag
+          window .*IGNORE NULLS
+          one-row first
+          one-row m.._by
           ranking .* after rlike
           ranking .* after from-json
           ranking .* 100 to at most 200 partitions

@@ -76,7 +76,7 @@ class SweepCommandTest {
           --known=wide                | many-slots-wide-rows
           --rows=5000                 | needs --draw or --known
           --side=stock                | cpu, gpu or auto
-          --against=floor             | stock, cpu-sort or gpu-sort
+          --against=floor             | stock, cpu-sort, gpu-sort
           --known --write             | --write is for draws
           --repeats=0                 | at least 1
           --conf=spark.master=local   | its own slots and heap
