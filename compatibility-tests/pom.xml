@@ -200,6 +200,7 @@
                 <spark.sortie.backend>gpu</spark.sortie.backend>
                 <sortie.plans.backend>gpu</sortie.plans.backend>
                 <sortie.writes.backend>gpu</sortie.writes.backend>
+                <sortie.aggregates.backend>gpu</sortie.aggregates.backend>
               </systemPropertyVariables>
               <additionalClasspathDependencies>
                 <dependency>

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.sortie.compatibility.groups.DrawnAggregatesTest;
 import dev.sortie.compatibility.parquet.WriteCampaign;
 import dev.sortie.compatibility.plans.PlanCampaign;
 import dev.sortie.compatibility.plans.hooks.RunCounter;
@@ -42,6 +43,14 @@ class CudaPathTest {
   void everyWriteLeavesWhatSparksWriterLeaves() throws IOException, SQLException {
     assertEquals("gpu", System.getProperty("sortie.writes.backend"));
     assertEquals(List.of(), WriteCampaign.run());
+  }
+
+  /** This too has a Spark of its own. */
+  @Test
+  @Order(3)
+  void everyAggregateGivesWhatStockSparkGives() throws IOException {
+    assertEquals("gpu", System.getProperty("sortie.aggregates.backend"));
+    assertEquals(List.of(), DrawnAggregatesTest.failures());
   }
 
   /** Each case runs once, with adaptive execution and long runs or with neither, in turn. */

@@ -7,6 +7,7 @@ import dev.sortie.Sortie;
 import dev.sortie.internal.config.Setting;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.Dataset;
@@ -40,6 +41,27 @@ class ExplainTest {
     assertEquals("[[8], [7], [6], [5]]", query.collectAsList().toString());
     assertEquals(LINES.formatted("taken by Sortie"), Sortie.explain(query));
     assertEquals(List.of(Operators.SORT, Operators.EXCHANGE, Operators.TOP_K), Operators.of(query));
+  }
+
+  @Test
+  void saysWhoPicksOneRowForEachKey() {
+    String query =
+        "SELECT k, %s FROM (SELECT id %% 3 k, hex(id) s, id FROM range(0, 9, 1, 2)) GROUP BY k";
+    assertEquals(
+        """
+        One row for each k: taken by Sortie
+        One row for each k, before the shuffle: taken by Sortie\
+        """,
+        Sortie.explain(spark.sql(query.formatted("max_by(s, id)"))));
+    Map.of(
+            "min_by(s, id), max_by(s, id)", "its functions may pick different rows",
+            "first(s) IGNORE NULLS", "a function has FILTER or IGNORE NULLS",
+            "max_by(s, 1 / id)", "a function's argument may be costly or fail")
+        .forEach(
+            (calls, why) -> {
+              String told = Sortie.explain(spark.sql(query.formatted(calls)));
+              assertTrue(told.contains("before the shuffle: left to Spark, because " + why), told);
+            });
   }
 
   @Test

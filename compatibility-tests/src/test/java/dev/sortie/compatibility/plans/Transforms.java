@@ -108,7 +108,7 @@ final class Transforms {
   /** Needs its input grouped or in order. */
   static Operation consume(Dice dice, Step input) {
     return switch (dice.between(0, 6)) {
-      case 0, 1 -> aggregate(dice);
+      case 0, 1 -> dice.percent(40) ? oneRow(dice, input) : aggregate(dice);
       case 2, 3, 4 -> window(dice, input);
       case 5 ->
           sql(
@@ -138,6 +138,27 @@ final class Transforms {
             "SELECT bigint(size(collect_set(id))) id, max(s) s, n, min(k) k FROM $1 GROUP BY n",
             "SELECT max(struct(id, k)).id id, max(s) s, max(n) n, k FROM $1 GROUP BY k",
             "SELECT DISTINCT * FROM $1"));
+  }
+
+  /** Only equal rows tie, or else the input's order is defined. */
+  private static Operation oneRow(Dice dice, Step input) {
+    if (input.isInIdOrder() && dice.percent(60)) {
+      // Spark's sort by one key is a radix sort, which does not keep ties in order.
+      return dice.percent(50)
+          ? method(
+              Ingredient.AGGREGATE,
+              "dropDuplicates(\"s\", \"k\")",
+              rows -> rows.dropDuplicates("s", "k"))
+          : sql(Ingredient.AGGREGATE, "SELECT last(id) id, s, last(n) n, k FROM $1 GROUP BY s, k");
+    }
+    return sql(
+        Ingredient.AGGREGATE,
+        "SELECT r.* FROM (SELECT %s r FROM $1 GROUP BY %s)",
+        dice.oneOf(
+            "max_by(struct(id, s, n, k), struct(id, k, s, n))",
+            "min_by(struct(id, s, n, k), struct(s, n, k, id))",
+            "min(struct(id, s, n, k))"),
+        dice.oneOf("k", "k", "s, k", "n"));
   }
 
   static Operation window(Dice dice, Step input) {

@@ -6,6 +6,7 @@ import dev.sortie.it.fixtures.oracle.Answer;
 import dev.sortie.it.fixtures.oracle.Oracle;
 import dev.sortie.it.fixtures.spark.OnEachBackend;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.api.java.function.MapGroupsWithStateFunction;
@@ -14,6 +15,7 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.streaming.runtime.StreamingQueryWrapper;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.BeforeEach;
@@ -36,6 +38,14 @@ class StreamingTest extends OnEachBackend {
   void ordersACompleteAggregate() {
     Dataset<Row> counts = stream.selectExpr("int(sqrt(id)) k").groupBy("k").count();
     oracle.assertSameAnswer(() -> run(counts.orderBy("count", "k"), "complete"), Oracle.SORT);
+  }
+
+  @Test
+  void leavesAnAggregateThatKeepsState() {
+    Dataset<Row> latest =
+        stream.selectExpr("id % 7 k", "id").groupBy("k").agg(functions.expr("max_by(hex(id), id)"));
+    Answer answer = oracle.assertSameAnswer(() -> run(latest, "update"), Oracle.SORT);
+    assertEquals(List.of(), answer.nodes(Oracle.GROUP_LIMIT));
   }
 
   @Test

@@ -1,7 +1,10 @@
 package dev.sortie.internal.aggregates;
 
-import dev.sortie.internal.rows.KeyRows;
+import dev.sortie.internal.boundaries.MarkedBatches;
+import dev.sortie.internal.rows.BatchRows;
 import dev.sortie.internal.rows.RowLayout;
+import java.util.List;
+import java.util.NoSuchElementException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
@@ -16,61 +19,66 @@ import scala.collection.Iterator;
  * of its first row, so they follow the wanted row's fields.
  */
 final class BestRows extends AbstractIterator<InternalRow> {
-  private final Iterator<InternalRow> rows;
-  private final UnsafeProjection grouping;
+  private final MarkedBatches sorted;
   private final BaseOrdering ranking;
   private final boolean laterWinsTies;
 
-  /** Null where the keys of a group have the same bytes. */
-  private final @Nullable BaseOrdering collation;
+  /** Null unless a key is collated. */
+  private final @Nullable UnsafeProjection firstKeys;
 
-  private final UnsafeRow best;
-  private final UnsafeRow group;
-  private final InternalRow output;
+  private final JoinedRow joined = new JoinedRow();
+  private final UnsafeRow rival;
+  private final UnsafeRow inBatch;
 
-  /** The first row of the next group, and its keys, if it has been read. */
-  private @Nullable UnsafeRow ahead;
+  /** Holds a group's best row once its batch has gone. */
+  private final UnsafeRow copy;
 
-  private @Nullable UnsafeRow keysAhead;
+  private int next;
+  private boolean hasEnded;
 
   BestRows(OneRow choice, Iterator<InternalRow> rows) {
-    this.rows = rows;
-    grouping = choice.grouping();
+    int fields = choice.layout().fields();
+    sorted = new MarkedBatches(rows, fields, choice.keys(), List.of());
     ranking = RowLayout.orderingOf(choice.rankingKeys());
     laterWinsTies = choice.laterWinsTies();
-    collation =
-        choice.hasCollatedKey()
-            ? KeyRows.orderingOfValues(choice.layout().allKeys().subList(0, choice.groupKeys()))
-            : null;
-    best = UnsafeRow.createFromByteArray(0, choice.layout().fields());
-    group = UnsafeRow.createFromByteArray(0, choice.groupKeys());
-    output = collation == null ? best : new JoinedRow(best, group);
+    firstKeys = choice.hasCollatedKey() ? choice.grouping() : null;
+    rival = new UnsafeRow(fields);
+    inBatch = new UnsafeRow(fields);
+    copy = UnsafeRow.createFromByteArray(0, fields);
   }
 
   @Override
   public boolean hasNext() {
-    return ahead != null || rows.hasNext();
+    if (!hasEnded && next == sorted.batch().rows()) {
+      hasEnded = !sorted.next();
+      next = 0;
+    }
+    return !hasEnded;
   }
 
   @Override
   public InternalRow next() {
-    if (ahead == null) {
-      ahead = (UnsafeRow) rows.next();
-      keysAhead = grouping.apply(ahead);
+    if (!hasNext()) {
+      throw new NoSuchElementException("There are no more groups");
     }
-    best.copyFrom(ahead);
-    group.copyFrom(keysAhead);
-    ahead = null;
-    while (ahead == null && rows.hasNext()) {
-      UnsafeRow row = (UnsafeRow) rows.next();
-      UnsafeRow keys = grouping.apply(row);
-      if (collation == null ? !keys.equals(group) : collation.compare(keys, group) != 0) {
-        ahead = row;
-        keysAhead = keys;
-      } else if (ranking.compare(row, best) < (laterWinsTies ? 1 : 0)) {
-        best.copyFrom(row);
+    BatchRows.point(inBatch, sorted.batch(), next++);
+    UnsafeRow keys = firstKeys == null ? null : firstKeys.apply(inBatch);
+    boolean isCopied = false;
+    while (true) {
+      if (!isCopied && next == sorted.batch().rows()) {
+        copy.copyFrom(inBatch);
+        isCopied = true;
       }
+      UnsafeRow best = isCopied ? copy : inBatch;
+      if (!hasNext() || MarkedBatches.startsGroup(sorted.marks()[next])) {
+        return keys == null ? best : joined.apply(best, keys);
+      }
+      BatchRows.point(rival, sorted.batch(), next);
+      if (ranking.compare(rival, best) < (laterWinsTies ? 1 : 0)) {
+        BatchRows.point(inBatch, sorted.batch(), next);
+        isCopied = false;
+      }
+      next++;
     }
-    return output;
   }
 }

@@ -57,8 +57,8 @@ public final class PickedRows {
             .map(
                 key -> bind(key instanceof Alias alias ? alias.child() : (Expression) key, columns))
             .toList();
-    List<Pick> picks = boundPicks(aggregate, keys.size());
-    Pick leader = PickingFunctions.leader(picks);
+    List<RowPick> picks = boundPicks(aggregate, keys.size());
+    RowPick leader = PickingFunctions.leader(picks);
     choice = OneRow.of(columns, keys, leader.keys(), leader.laterWinsTies());
     nullableOrder =
         leader
@@ -74,7 +74,7 @@ public final class PickedRows {
     }
     buffers.addAll(values);
     usualValues.addAll(values);
-    for (Pick pick : picks) {
+    for (RowPick pick : picks) {
       Expression value =
           nullableOrder.map(order -> Structs.nullWith(order, pick.value())).orElse(pick.value());
       usualValues.add(pick.value());
@@ -83,10 +83,10 @@ public final class PickedRows {
     }
   }
 
-  private List<Pick> boundPicks(SortAggregateExec aggregate, int keys) {
-    List<Pick> bound = new ArrayList<>();
+  private List<RowPick> boundPicks(SortAggregateExec aggregate, int keys) {
+    List<RowPick> bound = new ArrayList<>();
     int field = keys;
-    for (Pick pick : PickingFunctions.picks(aggregate)) {
+    for (RowPick pick : PickingFunctions.picks(aggregate)) {
       if (PickingFunctions.readsBuffers(aggregate)) {
         int last = field + pick.buffer(pick.value()).size() - 1;
         bound.add(pick.of(column(field), order -> column(last)));

@@ -25,7 +25,7 @@ public final class PickingFunctions {
   /** Whether it has keys, and each function takes its value from some row. */
   public static boolean areAllOf(SortAggregateExec aggregate) {
     return aggregate.groupingExpressions().nonEmpty()
-        && aggregate.aggregateExpressions().forall(call -> Pick.of(call).isPresent());
+        && aggregate.aggregateExpressions().forall(call -> RowPick.of(call).isPresent());
   }
 
   /** Says why an aggregate of {@linkplain #areAllOf such functions} is no group limit. */
@@ -40,8 +40,8 @@ public final class PickingFunctions {
     if (calls.stream().anyMatch(PickingFunctions::skipsRows) || hasFilter(aggregate)) {
       return Optional.of("a function has FILTER or IGNORE NULLS");
     }
-    List<Pick> picks = picks(aggregate);
-    Pick leader = leader(picks);
+    List<RowPick> picks = picks(aggregate);
+    RowPick leader = leader(picks);
     if (picks.size() > 1 && !picks.stream().allMatch(pick -> pick.agreesWith(leader))) {
       return Optional.of("its functions may pick different rows");
     }
@@ -99,16 +99,16 @@ public final class PickingFunctions {
     return aggregate.aggregateExpressions().exists(call -> call.mode() instanceof Final$);
   }
 
-  static List<Pick> picks(SortAggregateExec aggregate) {
+  static List<RowPick> picks(SortAggregateExec aggregate) {
     return Scala.list(aggregate.aggregateExpressions()).stream()
-        .map(call -> Pick.of(call).orElseThrow())
+        .map(call -> RowPick.of(call).orElseThrow())
         .toList();
   }
 
   /** The one that chooses the row. With no function, it is the first row. */
-  static Pick leader(List<Pick> picks) {
+  static RowPick leader(List<RowPick> picks) {
     return picks.stream()
-        .min(Comparator.comparing(Pick::isExtremum))
-        .orElse(new Pick(new Literal(null, DataTypes.NullType), Optional.empty(), false, false));
+        .min(Comparator.comparing(RowPick::isExtremum))
+        .orElse(new RowPick(new Literal(null, DataTypes.NullType), Optional.empty(), false, false));
   }
 }

@@ -69,12 +69,15 @@ final class SortNames {
   }
 
   static String oneRow(SortAggregateExec aggregate) {
-    return (aggregate.requiredChildDistributionExpressions().isEmpty()
-            ? "One row of each partition for each "
-            : "One row for each ")
-        + Scala.list(aggregate.groupingExpressions()).stream()
-            .map(NamedExpression::name)
-            .collect(Collectors.joining(", "));
+    return Scala.list(aggregate.groupingExpressions()).stream()
+        .map(NamedExpression::name)
+        .collect(
+            Collectors.joining(
+                ", ",
+                "One row for each ",
+                aggregate.requiredChildDistributionExpressions().isEmpty()
+                    ? ", before the shuffle"
+                    : ""));
   }
 
   /** The sorts that have no node of their own, each with why it is Spark's. */

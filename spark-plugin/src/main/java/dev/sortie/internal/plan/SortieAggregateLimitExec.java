@@ -1,11 +1,15 @@
 package dev.sortie.internal.plan;
 
+import static dev.sortie.internal.plan.SortieGroupLimitExec.OUTPUT_ROWS;
+import static dev.sortie.internal.plan.SortieGroupLimitExec.counted;
+import static dev.sortie.internal.plan.SortieGroupLimitExec.limitMetrics;
+import static dev.sortie.internal.plan.SortieGroupLimitExec.sortSetup;
+
 import dev.sortie.internal.aggregates.OneRow;
 import dev.sortie.internal.aggregates.PickedRows;
 import dev.sortie.internal.aggregates.PickingFunctions;
 import dev.sortie.internal.bypass.ColumnBypass;
 import dev.sortie.internal.exchange.BlockRows;
-import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.groups.PartialLimit;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
@@ -23,9 +27,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.execution.metric.SQLMetrics;
 import scala.collection.immutable.Map;
-import scala.collection.immutable.Map$;
 import scala.collection.immutable.Seq;
 
 /**
@@ -37,8 +39,6 @@ import scala.collection.immutable.Seq;
  */
 public final class SortieAggregateLimitExec extends SortingOperator {
   private static final long serialVersionUID = 1L;
-  private static final String OUTPUT_ROWS = "numOutputRows";
-  private static final String SORTED_ROWS = "sortedRows";
 
   /** Where its input comes from, and what order its output has. */
   enum Place {
@@ -103,7 +103,8 @@ public final class SortieAggregateLimitExec extends SortingOperator {
   private static SparkPlan of(SortAggregateExec aggregate, SparkPlan parent) {
     if (!(aggregate.child() instanceof SortieSortExec ours
         && ours.stock() instanceof SortExec sort
-        && sort.sortOrder().size() == aggregate.groupingExpressions().size())) {
+        && SortOrder.orderingSatisfies(
+            aggregate.requiredChildOrdering().head(), sort.sortOrder()))) {
       return new SortieAggregateLimitExec(aggregate, Place.OVER_SORTED_ROWS);
     }
     boolean feedsExchange =
@@ -148,12 +149,7 @@ public final class SortieAggregateLimitExec extends SortingOperator {
 
   @Override
   Map<String, SQLMetric> stockMetrics() {
-    return Scala.updated(
-        Map$.MODULE$.empty(), SORTED_ROWS, SQLMetrics.createMetric(sparkContext(), "rows sorted"));
-  }
-
-  private OperatorSetup sortSetup() {
-    return OperatorSetup.of(conf(), Scala.updated(metrics(), OUTPUT_ROWS, longMetric(SORTED_ROWS)));
+    return limitMetrics(this);
   }
 
   @Override
@@ -182,7 +178,7 @@ public final class SortieAggregateLimitExec extends SortingOperator {
         .through(
             new PartialLimit(
                 picked.choice(),
-                sortSetup(),
+                sortSetup(this),
                 ColumnBypass.isReadable(child().schema()),
                 longMetric(OUTPUT_ROWS)));
   }
@@ -195,7 +191,7 @@ public final class SortieAggregateLimitExec extends SortingOperator {
     }
     if (child() instanceof SortieAggregateLimitExec partial && isPartial(partial.stock)) {
       PickedRows picked = new PickedRows(partial.stock);
-      return picked.asResults(counted(partial.pick(picked)), stock);
+      return picked.asResults(counted(this, partial.pick(picked)), stock);
     }
     // Only now is it known which exchange this reads, since Spark may reuse another.
     Optional<PickedRows> shuffled =
@@ -212,7 +208,7 @@ public final class SortieAggregateLimitExec extends SortingOperator {
         choice,
         place == Place.OVER_SORTED_ROWS
             ? child().execute()
-            : Inputs.sorted(child(), picked.keys(), endable(choice.newSort(sortSetup()))));
+            : Inputs.sorted(child(), picked.keys(), endable(choice.newSort(sortSetup(this)))));
   }
 
   private RDD<InternalRow> pickFromBlocks(PickedRows picked) {
@@ -220,26 +216,14 @@ public final class SortieAggregateLimitExec extends SortingOperator {
     BlockRows rows =
         (BlockRows) child().execute().<InternalRow>firstParent(Scala.tag(InternalRow.class));
     return best(
-        choice, endable(choice.newSort(sortSetup())).ofBlocks(rows.blocks(), Optional.empty()));
+        choice, endable(choice.newSort(sortSetup(this))).ofBlocks(rows.blocks(), Optional.empty()));
   }
 
   /** Spark's aggregate reads its input even if no row is asked for. */
   private RDD<InternalRow> best(OneRow choice, RDD<InternalRow> sorted) {
     return counted(
+        this,
         Scala.mapPartitions(
             eagerly(sorted), InternalRow.class, (index, rows) -> choice.ofSorted(rows)));
-  }
-
-  private RDD<InternalRow> counted(RDD<InternalRow> rows) {
-    SQLMetric count = longMetric(OUTPUT_ROWS);
-    return Scala.mapPartitions(
-        rows,
-        InternalRow.class,
-        (index, some) ->
-            some.map(
-                row -> {
-                  count.add(1);
-                  return row;
-                }));
   }
 }

@@ -30,7 +30,7 @@ import scala.collection.immutable.Seq;
 /** Keeps the first rows of each group. It stands for Spark's group limit and the sort under it. */
 public final class SortieGroupLimitExec extends SortingOperator {
   private static final long serialVersionUID = 1L;
-  private static final String OUTPUT_ROWS = "numOutputRows";
+  static final String OUTPUT_ROWS = "numOutputRows";
   private static final String SORTED_ROWS = "sortedRows";
 
   /** Over the sort's child. */
@@ -81,8 +81,14 @@ public final class SortieGroupLimitExec extends SortingOperator {
 
   @Override
   Map<String, SQLMetric> stockMetrics() {
+    return limitMetrics(this);
+  }
+
+  static Map<String, SQLMetric> limitMetrics(SparkPlan limit) {
     return Scala.updated(
-        Map$.MODULE$.empty(), SORTED_ROWS, SQLMetrics.createMetric(sparkContext(), "rows sorted"));
+        Map$.MODULE$.empty(),
+        SORTED_ROWS,
+        SQLMetrics.createMetric(limit.sparkContext(), "rows sorted"));
   }
 
   @Override
@@ -120,8 +126,10 @@ public final class SortieGroupLimitExec extends SortingOperator {
         layout(), stock.partitionSpec().size(), ranking().orElseThrow(), stock.limit());
   }
 
-  private OperatorSetup sortSetup() {
-    return OperatorSetup.of(conf(), Scala.updated(metrics(), OUTPUT_ROWS, longMetric(SORTED_ROWS)));
+  /** A limit's sort counts its rows apart from the limit's own. */
+  static OperatorSetup sortSetup(SparkPlan limit) {
+    return OperatorSetup.of(
+        limit.conf(), Scala.updated(limit.metrics(), OUTPUT_ROWS, limit.longMetric(SORTED_ROWS)));
   }
 
   /** What a partial limit gives its exchange, with columns still as columns. */
@@ -129,23 +137,33 @@ public final class SortieGroupLimitExec extends SortingOperator {
     return Inputs.of(child(), Scala.list(order()))
         .through(
             new PartialLimit(
-                limit(), sortSetup(), ColumnBypass.isReadable(schema()), longMetric(OUTPUT_ROWS)));
+                limit(),
+                sortSetup(this),
+                ColumnBypass.isReadable(schema()),
+                longMetric(OUTPUT_ROWS)));
   }
 
   @Override
   public RDD<InternalRow> doExecute() {
     GroupLimit limit = limit();
-    SQLMetric count = longMetric(OUTPUT_ROWS);
+    return counted(
+        this,
+        Scala.mapPartitions(
+            sortChild(limit.newSort(sortSetup(this))),
+            InternalRow.class,
+            (index, rows) -> limit.ofSorted(rows)));
+  }
+
+  static RDD<InternalRow> counted(SparkPlan limit, RDD<InternalRow> rows) {
+    SQLMetric count = limit.longMetric(OUTPUT_ROWS);
     return Scala.mapPartitions(
-        sortChild(limit.newSort(sortSetup())),
+        rows,
         InternalRow.class,
-        (index, rows) ->
-            limit
-                .ofSorted(rows)
-                .map(
-                    row -> {
-                      count.add(1);
-                      return row;
-                    }));
+        (index, some) ->
+            some.map(
+                row -> {
+                  count.add(1);
+                  return row;
+                }));
   }
 }

@@ -43,7 +43,7 @@ public final class KeyRows {
   }
 
   /** Compares rows that begin with the values of these keys. */
-  public static BaseOrdering orderingOfValues(List<SortOrder> keys) {
+  static BaseOrdering orderingOfValues(List<SortOrder> keys) {
     List<SortOrder> byField = new ArrayList<>();
     for (SortOrder key : keys) {
       byField.add(byField(byField.size(), key));

@@ -38,8 +38,13 @@ final class Fingerprints {
     String text = withoutNumbers(node.text());
     if (node.name().equals("SortieWriteFiles")) {
       parts.add(text.substring("Sortie".length()));
+    } else if (isSortAggregate(node)) {
+      parts.add(text.substring(node.name().length()));
     } else if (!CHANGING.matcher(node.name()).matches()) {
-      parts.add(text);
+      // Sortie's aggregate may do the projection above it.
+      if (!(node.name().equals("Project") && readsSortAggregate(node))) {
+        parts.add(text);
+      }
     } else if (!isUnderGroupLimit) {
       // A range exchange's keys are listed apart, to tell an orderBy from a local sort.
       String kind = text.contains("rangepartitioning") ? "range " : "";
@@ -47,7 +52,22 @@ final class Fingerprints {
     }
     boolean isLimiting =
         node.name().equals("WindowGroupLimit")
+            || isSortAggregate(node)
             || (isUnderGroupLimit && node.name().startsWith("WholeStageCodegen"));
     node.children().forEach(child -> collect(child, isLimiting, parts));
+  }
+
+  /** Spark's, or a group limit in its place, which has taken in the sort under it. */
+  private static boolean isSortAggregate(PlanNode node) {
+    return node.name().startsWith("Sort") && node.text().startsWith(node.name() + "(key=");
+  }
+
+  private static boolean readsSortAggregate(PlanNode node) {
+    return node.children().stream()
+        .anyMatch(
+            child ->
+                child.name().equals("InputAdapter")
+                    ? readsSortAggregate(child)
+                    : isSortAggregate(child));
   }
 }

@@ -17,6 +17,23 @@ class FingerprintsTest {
     assertNotEquals(stock, Fingerprints.of(sort));
   }
 
+  @Test
+  void anAggregateIsTheSameQueryAsAGroupLimit() {
+    String latest = "(key=[k#1], functions=[max_by(struct(a, a#2), t#3)])";
+    PlanNode scan = node("Scan", " parquet");
+    PlanNode sort =
+        node("WholeStageCodegen (1)", "", node("Sort", " [k#1 ASC NULLS FIRST], false, 0", scan));
+    String stock =
+        Fingerprints.of(
+            node(
+                "Project",
+                " [r#4.a AS a#5]",
+                node("InputAdapter", "", node("SortAggregate", latest, sort))));
+    assertEquals(stock, Fingerprints.of(node("SortieGroupLimit", latest, scan)));
+    assertNotEquals(
+        stock, Fingerprints.of(node("SortieGroupLimit", latest.replace("max", "min"), scan)));
+  }
+
   private static PlanNode node(String name, String arguments, PlanNode... children) {
     return new PlanNode(name, name + arguments, "", Map.of(), List.of(children));
   }

@@ -36,9 +36,9 @@ class SweepCommandTest {
   @Test
   @Tag("slow")
   void drawsOfEveryOperationGiveStockSparksRows() {
-    Output output = sweep("--draw=1,3,6,8,11,14,18,19 --rows=2000 --repeats=1");
+    Output output = sweep("--draw=1,3,5,6,11,12,14,18,19 --rows=2000 --repeats=1");
     assertEquals(0, output.status(), output.text());
-    assertTrue(output.text().contains("Compared: 8."), output.text());
+    assertTrue(output.text().contains("Compared: 9."), output.text());
   }
 
   @Test
@@ -48,6 +48,14 @@ class SweepCommandTest {
         sweep("--draw=1,3,6,8,11,14 --write --against=cpu-sort --rows=2000 --repeats=1");
     assertEquals(0, output.status(), output.text());
     assertTrue(output.text().contains("Compared: 6."), output.text());
+  }
+
+  @Test
+  @Tag("slow")
+  void aBackFillGivesTheRowsOfSparksWindow() {
+    Output output = sweep("--known=back-fill --against=cpu-spark-window --rows=2000 --repeats=1");
+    assertEquals(0, output.status(), output.text());
+    assertTrue(output.text().contains("Compared: 1."), output.text());
   }
 
   @Test

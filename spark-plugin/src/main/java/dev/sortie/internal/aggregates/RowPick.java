@@ -36,22 +36,23 @@ import org.apache.spark.sql.types.UserDefinedType;
  * @param wantsGreatest whether the greatest value of the order ranks first
  * @param laterWinsTies whether it takes the last of rows that tie, or else the first
  */
-record Pick(
+record RowPick(
     Expression value, Optional<Expression> order, boolean wantsGreatest, boolean laterWinsTies) {
   /** Empty if it combines rows. */
-  static Optional<Pick> of(AggregateExpression call) {
+  static Optional<RowPick> of(AggregateExpression call) {
     Expression function = call.aggregateFunction();
     if (function instanceof First || function instanceof Last) {
       return Optional.of(
-          new Pick(function.children().head(), Optional.empty(), false, function instanceof Last));
+          new RowPick(
+              function.children().head(), Optional.empty(), false, function instanceof Last));
     }
     if (function instanceof MaxMinBy by) {
       return Optional.of(
-          new Pick(by.valueExpr(), Optional.of(by.orderingExpr()), by instanceof MaxBy, true));
+          new RowPick(by.valueExpr(), Optional.of(by.orderingExpr()), by instanceof MaxBy, true));
     }
     if (function instanceof Min || function instanceof Max) {
       Expression value = function.children().head();
-      return Optional.of(new Pick(value, Optional.of(value), function instanceof Max, false));
+      return Optional.of(new RowPick(value, Optional.of(value), function instanceof Max, false));
     }
     return Optional.empty();
   }
@@ -62,8 +63,8 @@ record Pick(
   }
 
   /** The same choice, in other terms. */
-  Pick of(Expression otherValue, UnaryOperator<Expression> otherOrder) {
-    return new Pick(otherValue, order.map(otherOrder), wantsGreatest, laterWinsTies);
+  RowPick of(Expression otherValue, UnaryOperator<Expression> otherOrder) {
+    return new RowPick(otherValue, order.map(otherOrder), wantsGreatest, laterWinsTies);
   }
 
   /** The fields of its buffer in Spark, once it has this value. */
@@ -74,7 +75,7 @@ record Pick(
   }
 
   /** Whether its value is the same in the row that the other takes. */
-  boolean agreesWith(Pick other) {
+  boolean agreesWith(RowPick other) {
     if (order.isEmpty() || other.order.isEmpty()) {
       return order.equals(other.order) && laterWinsTies == other.laterWinsTies;
     }
