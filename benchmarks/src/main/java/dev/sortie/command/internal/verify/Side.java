@@ -1,6 +1,7 @@
 package dev.sortie.command.internal.verify;
 
 import dev.sortie.command.internal.Failure;
+import dev.sortie.command.internal.spark.Folder;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -127,6 +128,13 @@ public enum Side {
       throw new Failure(
           title + " made " + onGpu + " pages on the GPU and " + onCpu + " on the CPU");
     }
+  }
+
+  /** Runs a job, and fails unless this side did its sorting and made the files in the folder. */
+  public void runChecked(SparkSession spark, Runnable job, Optional<Folder> output) {
+    List<SparkPlan> plans = PlanRecorder.record(spark, job);
+    checkRan(plans, true);
+    output.ifPresent(folder -> checkWrote(spark, plans, WrittenFiles.in(folder)));
   }
 
   private boolean usedOtherBackend(long onGpu, long onCpu) {

@@ -2,12 +2,11 @@ package dev.sortie.command.internal.workload;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sortie.command.internal.data.GeneratedData;
 import dev.sortie.command.internal.spark.Folder;
 import dev.sortie.command.internal.spark.OrderKey;
-import dev.sortie.command.internal.verify.PlanRecorder;
 import dev.sortie.command.internal.verify.Side;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -22,6 +21,11 @@ final class IcebergJob implements Job {
     spark = input.sparkSession();
     sort = QueryJob.orderBy(input, keys);
     table = new IcebergTable(input, warehouse, "sorted", 2);
+  }
+
+  @Override
+  public Optional<Folder> parquetOutput() {
+    return table.output();
   }
 
   @Override
@@ -41,7 +45,7 @@ final class IcebergJob implements Job {
 
   @Override
   public void verify(Side side) {
-    side.checkRan(PlanRecorder.record(spark, this::run), true);
-    sort.checkFiles(GeneratedData.PARQUET, table.files(), side);
+    side.runChecked(spark, this::run, parquetOutput());
+    IcebergTable.check(table.name, sort, side);
   }
 }

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class Jobs implements AutoCloseable {
   private static final List<OrderKey> BY_K = List.of(OrderKey.asc("k"));
   private static final List<OrderKey> BY_TIME = List.of(OrderKey.asc("ts"), OrderKey.asc("seq"));
+  private static final List<OrderKey> BY_USER =
+      List.of(OrderKey.asc("user_id"), OrderKey.asc("ts"));
   private static final List<OrderKey> BY_SHOP =
       List.of(OrderKey.asc("shop"), OrderKey.asc("posted"), OrderKey.asc("id"));
 
@@ -125,6 +127,9 @@ public final class Jobs implements AutoCloseable {
       case TERASORT -> terasort();
       case TERASORT_SKEWED -> terasort(data.teraRecords(true), null);
       case ICEBERG -> new IcebergJob(data.lineitem(), lineitemKeys, data.output().child("iceberg"));
+      case ICEBERG_APPEND ->
+          new IcebergAppendJob(events(), BY_USER, data.output().child("iceberg"));
+      case ICEBERG_COMPACT -> new IcebergJob(events(), BY_USER, data.output().child("iceberg"));
       case ICEBERG_ZORDER ->
           new ZOrderJob(
               events(),

@@ -38,6 +38,8 @@ public enum Workload {
   WRITE_DISTINCT,
   WRITE_LATEST,
   EVENTS_DEDUP_USERS,
+  ICEBERG_APPEND,
+  ICEBERG_COMPACT,
   ICEBERG_ZORDER,
   DELTA_ZORDER,
   CSV,
@@ -89,7 +91,7 @@ public enum Workload {
 
   public Optional<Library> tableFormat() {
     return switch (this) {
-      case ICEBERG, ICEBERG_ZORDER -> Optional.of(Library.ICEBERG);
+      case ICEBERG, ICEBERG_APPEND, ICEBERG_COMPACT, ICEBERG_ZORDER -> Optional.of(Library.ICEBERG);
       case DELTA_ZORDER -> Optional.of(Library.DELTA);
       default -> Optional.empty();
     };
@@ -101,7 +103,9 @@ public enum Workload {
       case COMET -> this != TERASORT && this != TERASORT_SKEWED && tableFormat().isEmpty();
       case DUCKDB -> EnumSet.of(LONGS, LINEITEM, COMMENT, RECORDS, SMALL).contains(this);
       case CPU_SORT, GPU_SORT ->
-          this == WRITE || EnumSet.range(WRITE_EVENTS, WRITE_LATEST).contains(this);
+          this == WRITE
+              || tableFormat().equals(Optional.of(Library.ICEBERG))
+              || EnumSet.range(WRITE_EVENTS, WRITE_LATEST).contains(this);
       case CPU_SPARK_WINDOW, GPU_SPARK_WINDOW ->
           EnumSet.of(WINDOW, RUNNING, EVENTS_SESSIONS, EVENTS_MOVING, WRITE_SESSIONS)
               .contains(this);

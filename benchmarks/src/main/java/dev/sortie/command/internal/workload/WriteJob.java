@@ -2,16 +2,13 @@ package dev.sortie.command.internal.workload;
 
 import dev.sortie.command.internal.data.GeneratedData;
 import dev.sortie.command.internal.spark.Folder;
-import dev.sortie.command.internal.verify.PlanRecorder;
 import dev.sortie.command.internal.verify.Side;
-import dev.sortie.command.internal.verify.WrittenFiles;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.SparkPlan;
 import org.jspecify.annotations.Nullable;
 
 /** A query of one table that is written to files. Its floor is the plain copy of the table. */
@@ -64,9 +61,7 @@ final class WriteJob implements Job {
       kept = null;
     }
     SparkSession spark = query.input().sparkSession();
-    List<SparkPlan> plans = PlanRecorder.record(spark, () -> write(query.result(), output));
-    side.checkRan(plans, true);
-    parquetOutput().ifPresent(folder -> side.checkWrote(spark, plans, WrittenFiles.in(folder)));
+    side.runChecked(spark, () -> write(query.result(), output), parquetOutput());
     query.checkFiles(format, List.of(output.toString()), side);
   }
 

@@ -1,12 +1,13 @@
 package dev.sortie.command.internal.workload;
 
 import dev.sortie.command.internal.Failure;
+import dev.sortie.command.internal.spark.Folder;
 import dev.sortie.command.internal.verify.Digest;
-import dev.sortie.command.internal.verify.PlanRecorder;
 import dev.sortie.command.internal.verify.Side;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -33,6 +34,11 @@ final class ZOrderJob implements Job {
   }
 
   @Override
+  public Optional<Folder> parquetOutput() {
+    return table.output();
+  }
+
+  @Override
   public void reset() {
     table.restore();
   }
@@ -55,7 +61,7 @@ final class ZOrderJob implements Job {
       reset();
     }
     side.select(spark);
-    side.checkRan(PlanRecorder.record(spark, this::run), true);
+    side.runChecked(spark, this::run, parquetOutput());
     Side.STOCK.select(spark);
     digest(table.rows()).check(digest(input), false, side.title);
     double share = shareReadForOneValue();

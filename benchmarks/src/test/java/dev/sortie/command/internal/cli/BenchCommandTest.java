@@ -41,6 +41,7 @@ class BenchCommandTest {
         bench(
             "-w=longs,lineitem,longs-within,lineitem-within,comment,window,join,topk,write,records,"
                 + "terasort-skewed,wide,iceberg,tpch,global-rank,csv,iceberg-zorder,delta-zorder,"
+                + "iceberg-append,iceberg-compact,"
                 + "write-dedup,write-zstd,write-lineitem,write-wide",
             "--event-rows=200000",
             "--queries=13",
