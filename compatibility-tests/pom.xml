@@ -253,13 +253,42 @@
             </configuration>
           </execution>
           <execution>
+            <id>iceberg-1.11</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>iceberg</groups>
+              <includes>
+                <include>**/EqualTablesTest.java</include>
+              </includes>
+              <reportNameSuffix>iceberg-1.11</reportNameSuffix>
+              <systemPropertyVariables>
+                <sortie.iceberg.firstSeed>10000</sortie.iceberg.firstSeed>
+              </systemPropertyVariables>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-sql_2.13</artifactId>
+                  <version>3.5.10</version>
+                </dependency>
+                <dependency>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-spark-runtime-3.5_2.13</artifactId>
+                  <version>1.11.0</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </execution>
+          <execution>
             <id>table-formats</id>
             <phase>integration-test</phase>
             <goals>
               <goal>test</goal>
             </goals>
             <configuration>
-              <groups>table-formats | public-api</groups>
+              <groups>table-formats | iceberg | public-api</groups>
               <reportNameSuffix>table-formats</reportNameSuffix>
               <additionalClasspathDependencies>
                 <dependency>

@@ -5,16 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 from pyspark import SparkContext
-from pyspark.sql import DataFrame, DataFrameWriter, SparkSession
+from pyspark.sql import DataFrame, DataFrameWriter, DataFrameWriterV2, SparkSession
 
 ENTRY_CLASS = "dev.sortie.Sortie"
 
 
-def explain(query: DataFrame | DataFrameWriter) -> str:
+def explain(query: DataFrame | DataFrameWriter | DataFrameWriterV2) -> str:
     """A line for each sort, saying whether Sortie takes it. Nothing is run or written.
 
-    It takes a frame, a writer such as ``df.write.partitionBy("day")``, or the result of
-    ``spark.sql("EXPLAIN INSERT ...")``.
+    It takes a frame, a writer such as ``df.write.partitionBy("day")`` or
+    ``df.writeTo("db.events")``, or the result of ``spark.sql("EXPLAIN INSERT ...")``.
     """
     jvm: Any = SparkContext._jvm
     if jvm is None:
@@ -23,8 +23,11 @@ def explain(query: DataFrame | DataFrameWriter) -> str:
         return "Every sort is left to Spark, because the session started without Sortie's jar."
     if isinstance(query, DataFrameWriter):
         return str(jvm.dev.sortie.Sortie.explain(query._jwrite))
+    if isinstance(query, DataFrameWriterV2):
+        return str(jvm.dev.sortie.Sortie.explain(query._jwriter))
     if not isinstance(query, DataFrame):
-        raise TypeError(f"explain takes a DataFrame or its .write, not a {type(query).__name__}")
+        kind = type(query).__name__
+        raise TypeError(f"explain takes a DataFrame or its .write or .writeTo, not a {kind}")
     return str(jvm.dev.sortie.Sortie.explain(query._jdf))
 
 

@@ -53,18 +53,20 @@ def test_sorts_through_sortie_and_assess_sees_it(tmp_path):
         print(sortie_spark.explain(spark.range(5).write.partitionBy("id")).splitlines()[0])
         print(sortie_spark.configure(SparkSession.builder).getOrCreate() is spark)
         print("other.jar" in spark.sparkContext._jsc.sc().listJars().toString())
+        print(sortie_spark.explain(frame.writeTo("sorted").using("parquet")).splitlines()[0])
         print(sortie_spark.backend(spark))
         spark.stop()
         """
     )
-    assert lines[:5] == [
+    assert lines[:6] == [
         "[4, 3, 2, 1, 0]",
         "Sort by id DESC NULLS LAST: taken by Sortie",
         "Sort by id, if the write needs one: taken by Sortie",
         "True",
         "True",
+        "Sort by id DESC NULLS LAST: taken by Sortie",
     ]
-    assert "PU" in lines[5]
+    assert "PU" in lines[6]
 
     assessed = python("-m", "sortie_spark", "assess", "logs", "--json", "found.json")
     assert "SortieSort [id DESC NULLS LAST]: 5 rows; taken by Sortie" in assessed.stdout

@@ -7,6 +7,7 @@ import dev.sortie.internal.rdd.PairSorts;
 import java.util.function.Supplier;
 import org.apache.spark.Partitioner;
 import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.sql.CreateTableWriter;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 
@@ -54,6 +55,14 @@ public final class Sortie {
   /** The same for a write, such as {@code df.write().partitionBy("day")}. Nothing is written. */
   public static String explain(DataFrameWriter<?> write) {
     return explain(Support.EXPLAIN_WRITER, () -> Explanation.of(write));
+  }
+
+  /**
+   * The same for {@code df.writeTo("db.events")}: for an append if the table exists and the writer
+   * has no provider, partitioning or table properties, and otherwise for making the table.
+   */
+  public static String explain(CreateTableWriter<?> write) {
+    return explain(Support.EXPLAIN_TABLE_WRITER, () -> Explanation.of(write));
   }
 
   private static String explain(Support part, Supplier<String> lines) {

@@ -3,6 +3,7 @@ package dev.sortie;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.SqlConfEntries;
 import dev.sortie.internal.delta.RangeIdRule;
+import dev.sortie.internal.iceberg.ZOrderRule;
 import dev.sortie.internal.plan.Planner;
 import org.apache.spark.sql.SparkSessionExtensions;
 import scala.runtime.AbstractFunction1;
@@ -26,6 +27,9 @@ public final class SortieExtensions extends AbstractFunction1<SparkSessionExtens
     }
     if (Support.DELTA.refusal().isEmpty()) {
       RangeIdRule.addTo(extensions);
+    }
+    if (Support.Z_ORDER.refusal().isEmpty()) {
+      ZOrderRule.addTo(extensions);
     }
     return BoxedUnit.UNIT;
   }

@@ -64,6 +64,13 @@ class AlteredMembersTest {
   }
 
   @Test
+  @Tag("table-formats")
+  void writesAreLeftToIceberg() throws Exception {
+    assertEquals(
+        List.of("ICEBERG"), RenamingLoader.run(RefusedParts.class, "ensureWriterInitialized"));
+  }
+
+  @Test
   @Tag("altered-spark")
   void scansAreNotCopied() throws Exception {
     assertEquals(

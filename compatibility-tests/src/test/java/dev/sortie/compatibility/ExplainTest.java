@@ -1,6 +1,7 @@
 package dev.sortie.compatibility;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.Sortie;
@@ -134,6 +135,10 @@ class ExplainTest {
     assertEquals(taken, Sortie.explain(spark.sql("EXPLAIN " + create)));
     assertTrue(
         Sortie.explain(spark.sql(rows).write().format("Delta").partitionBy("p")).contains("left"));
+    assertEquals(
+        "Sort by p ASC NULLS FIRST: taken by Sortie",
+        Sortie.explain(spark.sql(rows).sortWithinPartitions("p").writeTo("unwritten")));
+    assertFalse(spark.catalog().tableExists("unwritten"));
     spark.sql(create + " WHERE id < 0");
     assertEquals(
         "Sort by p ASC NULLS FIRST: taken by Sortie\nParquet write: taken by Sortie",

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.concurrent.Callable;
 
 /**
- * A second copy of Spark and Sortie, in which some of Spark's names are spelt backwards wherever
- * its classes have them. That Spark still works, as a vendor's would.
+ * A second copy of Spark, Iceberg and Sortie, in which some of Spark's names are spelt backwards
+ * wherever its classes have them. That Spark still works, as a vendor's would.
  */
 final class RenamingLoader extends ClassLoader {
   private final List<String> names;
@@ -36,7 +36,9 @@ final class RenamingLoader extends ClassLoader {
   @Override
   protected synchronized Class<?> loadClass(String name, boolean resolve)
       throws ClassNotFoundException {
-    if (!name.startsWith("org.apache.spark.") && !name.startsWith("dev.sortie.")) {
+    if (!name.startsWith("org.apache.spark.")
+        && !name.startsWith("org.apache.iceberg.")
+        && !name.startsWith("dev.sortie.")) {
       return super.loadClass(name, resolve);
     }
     Class<?> loaded = findLoadedClass(name);
@@ -57,7 +59,8 @@ final class RenamingLoader extends ClassLoader {
   }
 
   private byte[] code(String file) {
-    boolean isSparks = file.startsWith("org/apache/spark/");
+    boolean isSparks =
+        file.startsWith("org/apache/spark/") || file.startsWith("org/apache/iceberg/");
     String original = isSparks ? swapped(file) : file;
     try (InputStream in = getParent().getResourceAsStream(original)) {
       if (in == null) {

@@ -13,9 +13,9 @@ import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
 
 /** Counts the tasks that run, and adds up the pages and row groups that they report. */
-final class TaskTally extends SparkListener {
-  final AtomicLong pagesOnGpu = new AtomicLong();
-  final AtomicLong pagesOnCpu = new AtomicLong();
+public final class TaskTally extends SparkListener {
+  public final AtomicLong pagesOnGpu = new AtomicLong();
+  public final AtomicLong pagesOnCpu = new AtomicLong();
   final AtomicLong shortRowGroups = new AtomicLong();
   private final AtomicLong running = new AtomicLong();
 
@@ -44,7 +44,7 @@ final class TaskTally extends SparkListener {
   }
 
   /** The tasks of a failed write can outlive it. */
-  void awaitIdle(SparkContext context) {
+  public void awaitIdle(SparkContext context) {
     RunCounter.awaitListeners(context);
     long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(3);
     while (running.get() > 0) {

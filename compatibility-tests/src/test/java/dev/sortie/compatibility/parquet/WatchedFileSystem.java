@@ -12,7 +12,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
 /** The local file system, which lets a test act when a task works on a Parquet file. */
 public final class WatchedFileSystem extends ForklessFileSystem {
   /** Hears of each step before it is taken, on the thread that takes it. */
-  interface Watcher {
+  public interface Watcher {
     Watcher NONE = new Watcher() {};
 
     default void creating() {}
@@ -22,8 +22,8 @@ public final class WatchedFileSystem extends ForklessFileSystem {
     default void renaming() throws IOException {}
   }
 
-  static volatile Watcher watcher = Watcher.NONE;
-  static final Set<Path> OPEN_FILES = ConcurrentHashMap.newKeySet();
+  public static volatile Watcher watcher = Watcher.NONE;
+  public static final Set<Path> OPEN_FILES = ConcurrentHashMap.newKeySet();
 
   @Override
   protected OutputStream createOutputStreamWithMode(

@@ -116,7 +116,9 @@ public final class ParquetCalls {
     writePage = find.method(file, "writeDataPage", void.class, page.toArray(Class<?>[]::new));
   }
 
-  static Class<?> type(Reflection find, Class<?> file, String name) throws ClassNotFoundException {
+  /** A class of the library that has this writer, by its name after the library's package. */
+  public static Class<?> type(Reflection find, Class<?> file, String name)
+      throws ClassNotFoundException {
     return find.typeBeside(file, file.getName().replace(FILE_WRITER, name));
   }
 

@@ -3,11 +3,13 @@ package dev.sortie.internal.compat;
 import dev.sortie.internal.compat.Reflection.Invoker;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
@@ -21,7 +23,14 @@ public final class PlanCopies {
       Probed.by(
           find -> find.copier(FileSourceScanExec.class, "relation", "output", "requiredSchema"));
 
+  private static final Probed<Invoker> BATCHES =
+      Probed.by(find -> find.copier(BatchScanExec.class, "output", "scan"));
+
   private PlanCopies() {}
+
+  public static SparkPlan of(BatchScanExec source, Seq<Attribute> output, Scan scan) {
+    return (SparkPlan) BATCHES.get().with(source, output, scan);
+  }
 
   public static SparkPlan of(ProjectExec project, Seq<NamedExpression> columns, SparkPlan child) {
     return (SparkPlan) PROJECT.get().with(project, columns, child);

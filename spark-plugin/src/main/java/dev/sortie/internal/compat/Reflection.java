@@ -9,9 +9,12 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
+import java.lang.reflect.Proxy;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -89,11 +92,67 @@ public final class Reflection {
   /** A public method, static or not, that returns this type or a subtype. */
   public Invoker method(Class<?> owner, String name, Class<?> result, Class<?>... parameters)
       throws ReflectiveOperationException {
-    Method method = owner.getMethod(name, parameters);
+    return call(owner.getMethod(name, parameters), result);
+  }
+
+  private static Invoker call(Method method, Class<?> result) throws ReflectiveOperationException {
     if (!result.isAssignableFrom(method.getReturnType())) {
       throw new NoSuchMethodException(method + " does not return " + result.getTypeName());
     }
     return call(MethodHandles.lookup().unreflect(method));
+  }
+
+  /** A method of the class's own, which may be private. */
+  public Invoker hiddenMethod(Class<?> owner, String name, Class<?> result, Class<?>... parameters)
+      throws ReflectiveOperationException {
+    Method method = owner.getDeclaredMethod(name, parameters);
+    method.setAccessible(true);
+    return call(method, result);
+  }
+
+  /** Puts other code in place of some of an interface's methods. */
+  public interface Overrider {
+    /**
+     * Gives an object that passes every other call on to the target.
+     *
+     * @param bodies for each of the names, in their order, code that takes the method's arguments
+     */
+    Object wrap(Object target, Body... bodies);
+  }
+
+  /** The code of a method. */
+  public interface Body {
+    @Nullable Object run(Object[] arguments);
+  }
+
+  /** The interface may have only one method of each name. */
+  public Overrider overrider(Class<?> type, String... names) throws NoSuchMethodException {
+    for (String name : names) {
+      if (Stream.of(type.getMethods()).filter(m -> m.getName().equals(name)).count() != 1) {
+        throw new NoSuchMethodException(type.getName() + "." + name);
+      }
+    }
+    List<String> replaced = List.of(names);
+    return (target, bodies) ->
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, arguments) -> {
+              int index = replaced.indexOf(method.getName());
+              if (index >= 0) {
+                return bodies[index].run(arguments);
+              }
+              if (method.isDefault()) {
+                return InvocationHandler.invokeDefault(proxy, method, arguments);
+              }
+              try {
+                Object result = method.invoke(target, arguments);
+                // A builder returns itself.
+                return result == target ? proxy : result;
+              } catch (InvocationTargetException e) {
+                throw e.getTargetException();
+              }
+            });
   }
 
   /** The method that {@code super} names in one of Sortie's classes. */
@@ -116,6 +175,15 @@ public final class Reflection {
       throw new NoSuchFieldException(type.getTypeName() + " " + owner.getName() + "." + name);
     }
     return call(MethodHandles.lookup().unreflectGetter(field));
+  }
+
+  /** The type of a field, which may be private or inherited. */
+  public Class<?> fieldType(Class<?> owner, String name) throws NoSuchFieldException {
+    Field field = FieldUtils.getField(owner, name, true);
+    if (field == null) {
+      throw new NoSuchFieldException(owner.getName() + "." + name);
+    }
+    return field.getType();
   }
 
   public Invoker constructor(Class<?> owner, Class<?>... parameters)

@@ -52,8 +52,19 @@ public enum Support {
   RANGE_OFFSETS(WINDOWS, "leaves RANGE frames with an offset to Spark", "window.RangeOffset"),
   WRITE(SORT, "leaves Parquet writes to Spark", "write.WriteRule"),
   FOLDER_WRITE(WRITE, "lets Spark find the folder of every row", "write.FolderWrite"),
+  ICEBERG(
+      WRITE,
+      "leaves Iceberg's writes to Iceberg",
+      "iceberg.IcebergRule",
+      "iceberg.SortieIcebergWrite"),
+  Z_ORDER(SORT, "leaves the key of a Z-order to Iceberg", "iceberg.ZOrderRule"),
   EXPLAIN(SORT, "cannot explain queries", "explain.Explanation"),
-  EXPLAIN_WRITER(EXPLAIN, "cannot explain a DataFrameWriter", "compat.WriterFields");
+  EXPLAIN_WRITER(EXPLAIN, "cannot explain a DataFrameWriter", "compat.WriterFields"),
+  EXPLAIN_TABLE_WRITER(
+      EXPLAIN,
+      "cannot explain a DataFrameWriterV2",
+      "explain.TableWrite",
+      "compat.TableWriterFields");
 
   private final @Nullable Support needed;
   private final String consequence;

@@ -3,8 +3,10 @@ package dev.sortie.internal.explain;
 import dev.sortie.SortiePlugin;
 import dev.sortie.internal.aggregates.PickingFunctions;
 import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.TableWriterFields;
 import dev.sortie.internal.compat.WriterFields;
 import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.iceberg.IcebergRule;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.plan.Planner;
@@ -16,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.spark.sql.CreateTableWriter;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
@@ -34,6 +37,8 @@ import org.apache.spark.sql.internal.SessionState;
 public final class Explanation {
   private static final String TAKEN = ": taken by Sortie";
   private static final String WRITE = "Parquet write";
+  private static final String ICEBERG_WRITE = "Iceberg write";
+  private static final String LEFT_TO_ICEBERG = ": left to Iceberg, because ";
   private static final String LEFT = ": left to Spark, because ";
 
   private final SessionState session;
@@ -63,6 +68,16 @@ public final class Explanation {
     return explanation.text();
   }
 
+  public static String of(CreateTableWriter<?> writer) {
+    TableWriterFields told = TableWriterFields.of(writer);
+    Explanation explanation = new Explanation(told.rows());
+    TableWrite.asAppend(explanation.session, told)
+        .ifPresentOrElse(
+            explanation::visitUnrun,
+            () -> explanation.visitWrite(TableWrite.asCreate(explanation.session, told)));
+    return explanation.text();
+  }
+
   private String text() {
     return lines.isEmpty() ? "No sorts." : String.join("\n", lines);
   }
@@ -88,17 +103,40 @@ public final class Explanation {
     if (write.parquet().isPresent() && whyInactive().isEmpty()) {
       describeWrite(write.parquet().get(), rows, !write.keys().isEmpty());
     }
+    if (write.iceberg().isPresent() && whyInactive().isEmpty()) {
+      describeNewIcebergTable(write, rows);
+    }
+  }
+
+  /** Iceberg shuffles the rows of a partitioned table, which leaves their sort in another stage. */
+  private void describeNewIcebergTable(UnplannedWrite write, SparkPlan rows) {
+    boolean hasKeys = !write.keys().isEmpty();
+    if (Support.ICEBERG.refusal().isEmpty() && (hasKeys || Planner.endsInOperator(rows))) {
+      var properties = Scala.javaMap(write.iceberg().orElseThrow());
+      Optional<String> why = IcebergRule.refusal(session.conf(), rows.schema(), properties);
+      lines.add(
+          ICEBERG_WRITE
+              + (hasKeys ? ", if it sorts" : "")
+              + why.map(text -> LEFT_TO_ICEBERG + text).orElse(TAKEN));
+    }
+  }
+
+  private void describeIcebergWrite(SparkPlan write) {
+    if (IcebergRule.isMarked(write)) {
+      if (Planner.endsInOperator(write.children().head().children().head())) {
+        lines.add(ICEBERG_WRITE + TAKEN);
+      }
+    } else if (whyInactive().isEmpty() && Planner.endsInOperator(write.children().head())) {
+      IcebergRule.refusal(session.conf(), write)
+          .ifPresent(why -> lines.add(ICEBERG_WRITE + LEFT_TO_ICEBERG + why));
+    }
   }
 
   private void describeWrite(UnplannedWrite.ParquetTarget target, SparkPlan rows, boolean hasKeys) {
     if (Support.WRITE.refusal().isPresent()) {
       return;
     }
-    SparkPlan last =
-        rows instanceof AdaptiveSparkPlanExec adaptive
-            ? Planner.preview(adaptive.executedPlan())
-            : rows;
-    boolean sorts = Inputs.stageHas(last, Planner::isOperator);
+    boolean sorts = Planner.endsInOperator(rows);
     if (sorts || hasKeys) {
       Optional<String> why = WriteRule.refusal(session, target.schema(), target.options());
       lines.add(
@@ -131,6 +169,11 @@ public final class Explanation {
           && Support.WRITE.refusal().isEmpty()
           && WriteRule.writesParquet(node)) {
         describeWrite(node);
+      }
+      if (plan instanceof SparkPlan node
+          && Support.ICEBERG.refusal().isEmpty()
+          && IcebergRule.addsData(node)) {
+        describeIcebergWrite(node);
       }
     }
   }

@@ -5,6 +5,7 @@ import dev.sortie.internal.interop.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -22,9 +23,14 @@ import scala.collection.immutable.Seq;
  *
  * @param keys by which it lays out its files
  * @param parquet empty unless it is a write of Spark's own Parquet source
+ * @param iceberg empty unless it makes an Iceberg table, and then that table's properties
  */
 record UnplannedWrite(
-    LogicalPlan rows, List<String> keys, String format, Optional<ParquetTarget> parquet) {
+    LogicalPlan rows,
+    List<String> keys,
+    String format,
+    Optional<ParquetTarget> parquet,
+    Optional<Map<String, String>> iceberg) {
   /** What a write's files would hold, and its options. */
   record ParquetTarget(StructType schema, Map<String, String> options) {}
 
@@ -36,7 +42,8 @@ record UnplannedWrite(
         format,
         format.equalsIgnoreCase("parquet")
             ? Optional.of(new ParquetTarget(rows.schema(), options))
-            : Optional.empty());
+            : Optional.empty(),
+        Optional.empty());
   }
 
   /** Empty for any other statement, such as an {@code INSERT}, whose plan shows its sort. */
@@ -53,16 +60,62 @@ record UnplannedWrite(
           of(create.query(), keys, text(table.provider()), table.storage().properties()));
     }
     if (statement instanceof CreateTableAsSelect create) {
-      return Optional.of(of(create.query(), create.partitioning(), create.tableSpec()));
+      return Optional.of(
+          of(
+              create.query(),
+              create.name(),
+              create.partitioning(),
+              create.tableSpec(),
+              create.writeOptions()));
     }
     return statement instanceof ReplaceTableAsSelect replace
-        ? Optional.of(of(replace.query(), replace.partitioning(), replace.tableSpec()))
+        ? Optional.of(
+            of(
+                replace.query(),
+                replace.name(),
+                replace.partitioning(),
+                replace.tableSpec(),
+                replace.writeOptions()))
         : Optional.empty();
   }
 
-  private static UnplannedWrite of(LogicalPlan rows, Seq<Transform> layout, TableSpecBase table) {
-    List<String> keys = Scala.list(layout).stream().map(Transform::describe).toList();
-    return new UnplannedWrite(rows, keys, text(table.provider()), Optional.empty());
+  private static UnplannedWrite of(
+      LogicalPlan rows,
+      LogicalPlan name,
+      Seq<Transform> layout,
+      TableSpecBase table,
+      Map<String, String> options) {
+    return ofTable(
+        rows, name, Scala.list(layout), text(table.provider()), table.properties(), options);
+  }
+
+  /** Of a table in a catalog. */
+  static UnplannedWrite ofTable(
+      LogicalPlan rows,
+      LogicalPlan name,
+      List<Transform> layout,
+      String provider,
+      Map<String, String> properties,
+      Map<String, String> options) {
+    boolean isIceberg =
+        provider.equalsIgnoreCase("iceberg")
+            || (name instanceof ResolvedIdentifier table
+                && table
+                    .catalog()
+                    .getClass()
+                    .getName()
+                    .equals("org.apache.iceberg.spark.SparkCatalog"));
+    Option<String> codec = options.get("compression-codec");
+    Map<String, String> written =
+        codec.isDefined()
+            ? Scala.updated(properties, "write.parquet.compression-codec", codec.get())
+            : properties;
+    return new UnplannedWrite(
+        rows,
+        layout.stream().map(Transform::describe).toList(),
+        provider,
+        Optional.empty(),
+        isIceberg ? Optional.of(written) : Optional.empty());
   }
 
   static UnplannedWrite of(WriterFields writer) {

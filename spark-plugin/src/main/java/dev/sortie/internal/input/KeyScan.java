@@ -38,6 +38,7 @@ import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
@@ -139,6 +140,9 @@ public final class KeyScan {
     if (source instanceof InMemoryTableScanExec cache) {
       List<Attribute> kept = Scala.list(cache.output()).stream().filter(needed::contains).toList();
       return Optional.of(PlanCopies.of(cache, Scala.seq(kept)));
+    }
+    if (plan instanceof BatchScanExec) {
+      return StagedScans.pruned(plan, needed);
     }
     if (plan instanceof RangeExec) {
       return Optional.of(plan);

@@ -89,6 +89,7 @@ public final class RepeatCost {
         || source instanceof InMemoryTableScanExec
         || source instanceof LocalTableScanExec
         || source instanceof RangeExec
+        || StagedScans.readsColumns(source)
         || (source instanceof FileSourceScanExec scan && KeyScan.storesColumns(scan));
   }
 

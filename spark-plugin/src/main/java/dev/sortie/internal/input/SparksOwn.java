@@ -85,8 +85,10 @@ final class SparksOwn {
         || !isClass(value instanceof StaticInvoke call ? call.staticObject() : value.getClass());
   }
 
+  /** Sortie's own expressions have no effects either. */
   private static boolean isClass(Class<?> type) {
-    return type.getName().startsWith("org.apache.spark.");
+    return type.getName().startsWith("org.apache.spark.")
+        || type.getName().startsWith("dev.sortie.internal.");
   }
 
   private static boolean isAnyOf(List<Class<?>> classes, Object node) {

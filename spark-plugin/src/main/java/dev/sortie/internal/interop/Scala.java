@@ -114,6 +114,14 @@ public final class Scala {
     return keys;
   }
 
+  public static <K, V> Map<K, V> copy(scala.collection.Map<K, V> map) {
+    return Scala.<K, V>withAll(ListMap$.MODULE$.empty(), map);
+  }
+
+  public static <K, V> java.util.Map<K, V> javaMap(scala.collection.Map<K, V> map) {
+    return JavaConverters.mapAsJavaMap(map);
+  }
+
   public static <K, V> Map<K, V> updated(Map<K, V> map, K key, V value) {
     return Scala.<K, V>withAll(ListMap$.MODULE$.empty(), map).<V>updated(key, value);
   }
@@ -123,7 +131,7 @@ public final class Scala {
   }
 
   /** A {@code ListMap} keeps its order, which is the order in which the SQL tab lists metrics. */
-  private static <K, V> ListMap<K, V> withAll(ListMap<K, V> map, Map<K, V> more) {
+  private static <K, V> ListMap<K, V> withAll(ListMap<K, V> map, scala.collection.Map<K, V> more) {
     for (Iterator<Tuple2<K, V>> entries = more.iterator(); entries.hasNext(); ) {
       Tuple2<K, V> entry = entries.next();
       map = map.<V>updated(entry._1(), entry._2());

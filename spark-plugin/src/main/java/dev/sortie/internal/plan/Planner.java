@@ -7,6 +7,7 @@ import dev.sortie.internal.compat.Fallbacks;
 import dev.sortie.internal.compat.ShuffleManagers;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.iceberg.IcebergRule;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.input.PartitionWatchers;
 import dev.sortie.internal.interop.Scala;
@@ -23,6 +24,8 @@ import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.internal.SQLConf;
@@ -58,7 +61,26 @@ public final class Planner extends ColumnarRule {
 
   @Override
   public Rule<SparkPlan> postColumnarTransitions() {
-    return rule("SortieColumnarInput", ifEnabled(Planner::readColumnsDirectly));
+    UnaryOperator<SparkPlan> readColumns = ifEnabled(Planner::readColumnsDirectly);
+    return rule("SortieColumnarInput", plan -> markIcebergWrite(readColumns.apply(plan)));
+  }
+
+  /** Such a write is outside the adaptive plan of its rows. */
+  private static SparkPlan markIcebergWrite(SparkPlan plan) {
+    return Support.ICEBERG.refusal().isPresent()
+        ? plan
+        : IcebergRule.apply(plan, Planner::endsInOperator);
+  }
+
+  /** Whether the tasks that give a plan's rows run one of Sortie's operators, or are about to. */
+  public static boolean endsInOperator(SparkPlan plan) {
+    if (plan instanceof AdaptiveSparkPlanExec adaptive) {
+      SparkPlan current = adaptive.executedPlan();
+      return endsInOperator(adaptive.isFinalPlan() ? current : preview(current));
+    }
+    // From Spark 4.0 a final plan is itself a stage.
+    return Inputs.stageHas(
+        plan instanceof QueryStageExec stage ? stage.plan() : plan, Planner::isOperator);
   }
 
   /** What the columnar rule will make of an adaptive plan that has yet to run. */

@@ -2,6 +2,7 @@ package dev.sortie.internal.plan;
 
 import dev.sortie.internal.compat.RunningQuery;
 import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.iceberg.SortieIcebergWrite;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.ranking.Concatenation;
 import org.apache.spark.rdd.RDD;
@@ -72,8 +73,13 @@ final class SortieRankOutputExec extends SortieOperator {
     return running != null
         && running.tracker().phases().contains(QueryPlanningTracker.PLANNING())
         && running.executedPlan() instanceof V2TableWriteExec write
-        && write.query() instanceof AdaptiveSparkPlanExec adaptive
+        && rowsOf(write) instanceof AdaptiveSparkPlanExec adaptive
         && Inputs.unwrapped(adaptive.executedPlan()) == this;
+  }
+
+  private static SparkPlan rowsOf(V2TableWriteExec write) {
+    SparkPlan rows = write.query();
+    return rows instanceof SortieIcebergWrite ? rows.children().head() : rows;
   }
 
   @Override

@@ -174,7 +174,9 @@ final class GpuLane implements RowLane {
         settle();
       }
     } else {
-      giveToCpu(rows);
+      cpu.add(rows);
+      encodedBytes += bytes;
+      turnToCpu(Math.floorMod(-count, pageRows));
     }
     startCall();
   }
@@ -185,21 +187,15 @@ final class GpuLane implements RowLane {
     return new RowSlice(room.address(), offsetsAddress, count);
   }
 
-  private void giveToCpu(RowSlice rows) {
-    cpu.add(rows);
-    encodedBytes += bytes;
-    turnToCpu(Math.floorMod(-count, pageRows));
-  }
-
-  /** With nothing to go by, the CPU finishes the task's first page, since it counts as it goes. */
+  /** With nothing to go by, it has the CPU encode the rows so far on trial, and drops the pages. */
   @Override
   public void calibrate() {
     if (!forecast.hasLearned()) {
       settle();
     }
     if (!forecast.hasLearned() && count > 0) {
-      giveToCpu(gathered());
-      startCall();
+      RowGroup trial = group().trialOf(gathered());
+      forecast.learn(bytes, trial.storedBytes(), trial.plainBytes());
     }
   }
 

@@ -2,10 +2,12 @@ package dev.sortie.arrow.internal.parquet;
 
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.NativeBuffer;
+import dev.sortie.kernels.internal.cpu.parquet.CpuPageEncoder;
 import dev.sortie.kernels.internal.parquet.ChunkDictionary;
 import dev.sortie.kernels.internal.parquet.EncodedPage;
 import dev.sortie.kernels.internal.parquet.LeafColumn;
 import dev.sortie.kernels.internal.parquet.PageSink;
+import dev.sortie.kernels.internal.parquet.RowSlice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -39,6 +41,16 @@ public final class RowGroup implements PageSink {
       dictionaries.add(new ChunkDictionary(column, layout.dictionaries()));
       chunks.add(new ArrayList<>());
     }
+  }
+
+  /** Another row group, of only these rows. */
+  RowGroup trialOf(RowSlice rows) {
+    RowGroup trial = new RowGroup(layout, buffer);
+    try (CpuPageEncoder encoder = new CpuPageEncoder(layout.pages())) {
+      encoder.add(rows, trial.dictionaries, trial);
+      encoder.endPages(trial);
+    }
+    return trial;
   }
 
   List<ChunkDictionary> dictionaries() {
