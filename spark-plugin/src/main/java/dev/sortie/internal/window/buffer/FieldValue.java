@@ -151,16 +151,22 @@ public final class FieldValue {
     return isVariable ? ByteArrayMethods.roundNumberOfBytesToNearestWord((int) slot) : 0;
   }
 
-  /** Sets a row's field, whose bytes go at an offset where there are zeros, or none are needed. */
+  /** Sets a row's field, and writes its {@link #storedBytes} at an offset in that row. */
   void write(byte[] data, int row, RowField field, int offset) {
-    boolean hasOffset = isWideDecimal || (isVariable && !isNull);
-    field.set(data, row, isNull, hasOffset ? (long) offset << 32 | slot : slot);
-    if (isVariable && !isNull) {
+    if (isWideDecimal) {
+      field.set(data, row, isNull, (long) offset << 32 | slot);
+      Memory.putLong(data, row + offset, isNull ? 0 : Memory.getLong(bytes, BYTES_AT));
+      Memory.putLong(
+          data, row + offset + Long.BYTES, isNull ? 0 : Memory.getLong(bytes, BYTES_AT + Long.BYTES));
+    } else if (isVariable && !isNull) {
+      field.set(data, row, false, (long) offset << 32 | slot);
       System.arraycopy(bytes, BYTES_AT, data, row + offset, storedBytes());
+    } else {
+      field.set(data, row, isNull, slot);
     }
   }
 
-  /** A row of this field alone, which is valid until the value changes. */
+/** A row of this field alone, which is valid until the value changes. */
   public UnsafeRow asRow() {
     Memory.putLong(bytes, 0, 0);
     ONLY_FIELD.set(bytes, 0, isNull, isVariable ? (long) BYTES_AT << 32 | slot : slot);

@@ -64,13 +64,14 @@ public final class ResultSlots {
     return nullBytes - inputNullBytes + Long.BYTES * results.length;
   }
 
-  /** Copies an input row to where there are zeros. */
+  /** Copies an input row. The results' slots and room are left as they were. */
   void widen(byte[] from, int start, int length, byte[] to, int row) {
     int fixedBytes = inputNullBytes + inputSlotBytes;
     if (nullBytes == inputNullBytes) {
       System.arraycopy(from, start, to, row, fixedBytes);
     } else {
       System.arraycopy(from, start, to, row, inputNullBytes);
+Arrays.fill(to, row + inputNullBytes, row + nullBytes, (byte) 0);
       System.arraycopy(from, start + inputNullBytes, to, row + nullBytes, inputSlotBytes);
     }
     if (length > fixedBytes) {
@@ -109,7 +110,7 @@ public final class ResultSlots {
     int bytes = RowPage.checkedRowBytes(needed);
     longer = longer.length < bytes ? new byte[Math.max(bytes, bytes + bytes / 4)] : longer;
     System.arraycopy(row.data, row.start, longer, 0, row.length());
-    Arrays.fill(longer, row.length(), bytes, (byte) 0);
+    
     return longer;
   }
 }
