@@ -1,5 +1,7 @@
 package dev.sortie.internal.bypass;
 
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import dev.sortie.internal.compat.PlanCopies;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.interop.References;
@@ -72,10 +74,47 @@ public final class ColumnBypass {
             .filter(i -> sources[i] == BypassCursor.COMPUTED)
             .mapToObj(output::get)
             .toList();
+    Optional<SparkPlan> toRows = computed.isEmpty() ? unfilteredSource(plan) : Optional.empty();
+    if (toRows.isPresent()) {
+      return Optional.of(rearranged(toRows.get(), sources));
+    }
     return 2 * computed.size() < output.size()
             && computed.stream().allMatch(column -> isPlain(column.dataType()))
         ? Optional.of(new ColumnBypass().read(plan, sources, computed))
         : Optional.empty();
+  }
+
+  /** The conversion to rows, if nothing above it filters or computes. */
+  private static Optional<SparkPlan> unfilteredSource(SparkPlan plan) {
+    if (plan instanceof ColumnarToRowExec) {
+      return Optional.of(plan);
+    }
+    boolean onlyPassesOn =
+        plan instanceof ProjectExec project
+            ? project.projectList().forall(column -> passedOn(column).isPresent())
+            : !(plan instanceof FilterExec);
+    return onlyPassesOn ? unfilteredSource(plan.children().head()) : Optional.empty();
+  }
+
+  /** A stage that only picks and renames columns has no code that need run. */
+  private static OperatorInput rearranged(SparkPlan toRows, int[] sources) {
+    SQLMetric rows = toRows.longMetric("numOutputRows");
+    SQLMetric batches = toRows.longMetric("numInputBatches");
+    return OperatorInput.ofBatches(
+        toRows.children().head().executeColumnar(),
+        true,
+        batch -> {
+          rows.add(batch.numRows());
+          batches.add(1);
+          return new ColumnarBatch(
+              IntStream.of(sources).mapToObj(batch::column).toArray(ColumnVector[]::new),
+              batch.numRows());
+        });
+  }
+
+  private static Optional<Attribute> passedOn(NamedExpression column) {
+    Object value = column instanceof Alias alias ? alias.child() : column;
+    return value instanceof Attribute input ? Optional.of(input) : Optional.empty();
   }
 
   private static boolean isOverReadableScan(SparkPlan plan) {
@@ -114,14 +153,12 @@ public final class ColumnBypass {
     if (!(plan instanceof ProjectExec project)) {
       return index;
     }
-    NamedExpression named = project.projectList().apply(index);
-    Object value = named instanceof Alias alias ? alias.child() : named;
-    return value instanceof Attribute input
-        ? source(project.child(), input.exprId())
-        : BypassCursor.COMPUTED;
+    return passedOn(project.projectList().apply(index))
+        .map(input -> source(project.child(), input.exprId()))
+        .orElse(BypassCursor.COMPUTED);
   }
 
-  private OperatorInput read(SparkPlan plan, int[] sources, List<Attribute> computed) {
+private OperatorInput read(SparkPlan plan, int[] sources, List<Attribute> computed) {
     SparkPlan narrow = givingOnly(computed, plan);
     List<DataType> types = computed.stream().map(Attribute::dataType).toList();
     List<MetricCopy> copies = List.copyOf(metrics);

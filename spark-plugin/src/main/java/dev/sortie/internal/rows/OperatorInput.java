@@ -25,6 +25,11 @@ public final class OperatorInput {
     InputCursor open(int partition, InputCursor input);
   }
 
+  /** Gives some of a batch's vectors. */
+  public interface BatchLens extends Serializable {
+    ColumnarBatch view(ColumnarBatch batch);
+  }
+
   private interface Delivery<T> {
     void deliver(T item, InputSink sink);
   }
@@ -60,13 +65,18 @@ public final class OperatorInput {
 
   /** If asked, it {@linkplain BatchRelease releases} each batch once it is read. */
   public static OperatorInput ofBatches(RDD<ColumnarBatch> batches, boolean release) {
+    return ofBatches(batches, release, batch -> batch);
+  }
+
+  /** The same, where the operator sees only a view of each. */
+  public static OperatorInput ofBatches(RDD<ColumnarBatch> batches, boolean release, BatchLens lens) {
     return new OperatorInput(
         batches,
         some ->
             cursor(
                 some,
                 (batch, sink) -> {
-                  sink.addBatch(batch);
+                  sink.addBatch(lens.view(batch));
                   if (release) {
                     BatchRelease.asSparkWould(batch);
                   }
