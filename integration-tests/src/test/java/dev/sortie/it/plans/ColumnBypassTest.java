@@ -175,6 +175,15 @@ class ColumnBypassTest extends OnEachBackend {
   }
 
   @Test
+  void aStageThatOnlyPicksColumnsRunsNoCode() {
+    write("parquet");
+    Answer answer = oracle.assertSame("SELECT s, many m, p, id, many FROM t SORT BY m", SORT);
+    assertEquals(ROWS, answer.metric("ColumnarToRow", "numOutputRows"));
+    assertEquals(10, answer.metric("ColumnarToRow", "numInputBatches"));
+    assertTrue(answer.nodes("WholeStageCodegen (1)").get(0).longMetric("pipelineTime").isZero());
+  }
+
+  @Test
   void theErrorIsThatOfTheEarliestRow() {
     write("parquet");
     String sql =

@@ -1,7 +1,5 @@
 package dev.sortie.internal.bypass;
 
-import org.apache.spark.sql.vectorized.ColumnVector;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 import dev.sortie.internal.compat.PlanCopies;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.interop.References;
@@ -39,6 +37,8 @@ import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UserDefinedType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.util.TaskCompletionListener;
 import scala.collection.immutable.Seq;
 
@@ -158,7 +158,7 @@ public final class ColumnBypass {
         .orElse(BypassCursor.COMPUTED);
   }
 
-private OperatorInput read(SparkPlan plan, int[] sources, List<Attribute> computed) {
+  private OperatorInput read(SparkPlan plan, int[] sources, List<Attribute> computed) {
     SparkPlan narrow = givingOnly(computed, plan);
     List<DataType> types = computed.stream().map(Attribute::dataType).toList();
     List<MetricCopy> copies = List.copyOf(metrics);

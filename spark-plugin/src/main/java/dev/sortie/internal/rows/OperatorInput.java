@@ -69,7 +69,8 @@ public final class OperatorInput {
   }
 
   /** The same, where the operator sees only a view of each. */
-  public static OperatorInput ofBatches(RDD<ColumnarBatch> batches, boolean release, BatchLens lens) {
+  public static OperatorInput ofBatches(
+      RDD<ColumnarBatch> batches, boolean release, BatchLens lens) {
     return new OperatorInput(
         batches,
         some ->

@@ -157,7 +157,9 @@ public final class FieldValue {
       field.set(data, row, isNull, (long) offset << 32 | slot);
       Memory.putLong(data, row + offset, isNull ? 0 : Memory.getLong(bytes, BYTES_AT));
       Memory.putLong(
-          data, row + offset + Long.BYTES, isNull ? 0 : Memory.getLong(bytes, BYTES_AT + Long.BYTES));
+          data,
+          row + offset + Long.BYTES,
+          isNull ? 0 : Memory.getLong(bytes, BYTES_AT + Long.BYTES));
     } else if (isVariable && !isNull) {
       field.set(data, row, false, (long) offset << 32 | slot);
       System.arraycopy(bytes, BYTES_AT, data, row + offset, storedBytes());
@@ -166,7 +168,7 @@ public final class FieldValue {
     }
   }
 
-/** A row of this field alone, which is valid until the value changes. */
+  /** A row of this field alone, which is valid until the value changes. */
   public UnsafeRow asRow() {
     Memory.putLong(bytes, 0, 0);
     ONLY_FIELD.set(bytes, 0, isNull, isVariable ? (long) BYTES_AT << 32 | slot : slot);

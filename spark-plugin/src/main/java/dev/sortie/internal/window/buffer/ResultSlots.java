@@ -71,7 +71,7 @@ public final class ResultSlots {
       System.arraycopy(from, start, to, row, fixedBytes);
     } else {
       System.arraycopy(from, start, to, row, inputNullBytes);
-Arrays.fill(to, row + inputNullBytes, row + nullBytes, (byte) 0);
+      Arrays.fill(to, row + inputNullBytes, row + nullBytes, (byte) 0);
       System.arraycopy(from, start + inputNullBytes, to, row + nullBytes, inputSlotBytes);
     }
     if (length > fixedBytes) {
@@ -110,7 +110,7 @@ Arrays.fill(to, row + inputNullBytes, row + nullBytes, (byte) 0);
     int bytes = RowPage.checkedRowBytes(needed);
     longer = longer.length < bytes ? new byte[Math.max(bytes, bytes + bytes / 4)] : longer;
     System.arraycopy(row.data, row.start, longer, 0, row.length());
-    
+
     return longer;
   }
 }

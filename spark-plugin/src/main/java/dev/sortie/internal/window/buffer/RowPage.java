@@ -59,7 +59,7 @@ final class RowPage {
       end = next;
     }
     reserve(rows + to - from, checkedRowBytes(end));
-    
+
     System.arraycopy(input.marks(), from, marks, rows, to - from);
     for (int i = from; i < to; i++) {
       int length = read[i + 1] - read[i];
