@@ -1,7 +1,7 @@
 package dev.sortie.internal.boundaries;
 
-import dev.sortie.kernels.internal.Memory;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.unsafe.Platform;
 
 /** Reads one field of {@code UnsafeRow}s that lie in an array. */
 public final class RowField {
@@ -15,20 +15,29 @@ public final class RowField {
     slotAt = UnsafeRow.calculateBitSetWidthInBytes(fields) + Long.BYTES * field;
   }
 
+  /** Unchecked, as Spark's own access to a row is. */
+  public static long wordAt(byte[] data, int index) {
+    return Platform.getLong(data, Platform.BYTE_ARRAY_OFFSET + (long) index);
+  }
+
+  public static void putWord(byte[] data, int index, long word) {
+    Platform.putLong(data, Platform.BYTE_ARRAY_OFFSET + (long) index, word);
+  }
+
   public boolean isNull(byte[] data, int row) {
-    return (Memory.getLong(data, row + nullWordAt) & nullBit) != 0;
+    return (wordAt(data, row + nullWordAt) & nullBit) != 0;
   }
 
   /** The value itself, or its offset in the high half and its length in the low. */
   public long slot(byte[] data, int row) {
-    return Memory.getLong(data, row + slotAt);
+    return wordAt(data, row + slotAt);
   }
 
   /** For a field that has not been set before. */
   public void set(byte[] data, int row, boolean isNull, long slot) {
-    Memory.putLong(data, row + slotAt, slot);
+    putWord(data, row + slotAt, slot);
     if (isNull) {
-      Memory.putLong(data, row + nullWordAt, Memory.getLong(data, row + nullWordAt) | nullBit);
+      putWord(data, row + nullWordAt, wordAt(data, row + nullWordAt) | nullBit);
     }
   }
 }

@@ -2,7 +2,6 @@ package dev.sortie.internal.window.buffer;
 
 import dev.sortie.internal.boundaries.RowField;
 import dev.sortie.internal.vectors.Storage;
-import dev.sortie.kernels.internal.Memory;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
@@ -71,7 +70,7 @@ public final class FieldValue {
   }
 
   private long bigEndian(int from, long length) {
-    return Long.reverseBytes(Memory.getLong(bytes, BYTES_AT + from))
+    return Long.reverseBytes(RowField.wordAt(bytes, BYTES_AT + from))
         >> (Long.SIZE - Byte.SIZE * length);
   }
 
@@ -112,8 +111,8 @@ public final class FieldValue {
     int dropped = (signBits - 1) & -Byte.SIZE;
     long first = dropped >= Long.SIZE ? low << dropped : high << dropped | low >>> 1 >>> ~dropped;
     long second = dropped >= Long.SIZE ? 0 : low << dropped;
-    Memory.putLong(bytes, BYTES_AT, Long.reverseBytes(first));
-    Memory.putLong(bytes, BYTES_AT + Long.BYTES, Long.reverseBytes(second));
+    RowField.putWord(bytes, BYTES_AT, Long.reverseBytes(first));
+    RowField.putWord(bytes, BYTES_AT + Long.BYTES, Long.reverseBytes(second));
     slot = (long) WIDE_DECIMAL_BYTES - dropped / Byte.SIZE;
   }
 
@@ -137,8 +136,8 @@ public final class FieldValue {
     if (isVariable && !isAbsent) {
       int end = BYTES_AT + storedBytes();
       bytes = bytes.length < end ? new byte[end] : bytes;
-      Memory.putLong(bytes, end - Long.BYTES, 0);
-      Memory.putLong(bytes, end - 2 * Long.BYTES, 0);
+      RowField.putWord(bytes, end - Long.BYTES, 0);
+      RowField.putWord(bytes, end - 2 * Long.BYTES, 0);
       System.arraycopy(from, start, bytes, BYTES_AT, (int) value);
     }
   }
@@ -155,11 +154,11 @@ public final class FieldValue {
   void write(byte[] data, int row, RowField field, int offset) {
     if (isWideDecimal) {
       field.set(data, row, isNull, (long) offset << 32 | slot);
-      Memory.putLong(data, row + offset, isNull ? 0 : Memory.getLong(bytes, BYTES_AT));
-      Memory.putLong(
+      RowField.putWord(data, row + offset, isNull ? 0 : RowField.wordAt(bytes, BYTES_AT));
+      RowField.putWord(
           data,
           row + offset + Long.BYTES,
-          isNull ? 0 : Memory.getLong(bytes, BYTES_AT + Long.BYTES));
+          isNull ? 0 : RowField.wordAt(bytes, BYTES_AT + Long.BYTES));
     } else if (isVariable && !isNull) {
       field.set(data, row, false, (long) offset << 32 | slot);
       System.arraycopy(bytes, BYTES_AT, data, row + offset, storedBytes());
@@ -170,7 +169,7 @@ public final class FieldValue {
 
   /** A row of this field alone, which is valid until the value changes. */
   public UnsafeRow asRow() {
-    Memory.putLong(bytes, 0, 0);
+    RowField.putWord(bytes, 0, 0);
     ONLY_FIELD.set(bytes, 0, isNull, isVariable ? (long) BYTES_AT << 32 | slot : slot);
     row.pointTo(bytes, BYTES_AT + storedBytes());
     return row;

@@ -2,7 +2,6 @@ package dev.sortie.internal.window.buffer;
 
 import dev.sortie.internal.boundaries.RowField;
 import dev.sortie.internal.vectors.Storage;
-import dev.sortie.kernels.internal.Memory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -80,8 +79,8 @@ public final class ResultSlots {
     }
     long shift = (long) addedFixedBytes() << 32;
     for (int at : offsetSlots) {
-      long slot = Memory.getLong(to, row + at);
-      Memory.putLong(to, row + at, slot == 0 ? 0 : slot + shift);
+      long slot = RowField.wordAt(to, row + at);
+      RowField.putWord(to, row + at, slot == 0 ? 0 : slot + shift);
     }
   }
 
