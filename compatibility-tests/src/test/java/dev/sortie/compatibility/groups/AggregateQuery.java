@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,6 +32,9 @@ record AggregateQuery(
     NONE
   }
 
+  private static final Pattern ADJACENT_STEPS =
+      Pattern.compile("SortAggregate.*\\R\\W*SortAggregate");
+
   static AggregateQuery of(long seed, List<SampleColumn> columns) {
     return new QueryDice(new Dice(seed), columns).draw();
   }
@@ -41,8 +45,8 @@ record AggregateQuery(
     boolean hasOurs = plan.contains("SortieGroup");
     return switch (taken) {
       case ALL -> hasOurs && !plan.contains("SortAggregate");
-      // With no shuffle, some Sparks plan one step alone.
-      case LAST -> hasOurs || !plan.contains("partial_");
+      // With no shuffle, one step is straight above the other, or there is only one.
+      case LAST -> hasOurs || !plan.contains("partial_") || ADJACENT_STEPS.matcher(plan).find();
       case ANY -> true;
       case NONE -> !hasOurs;
     };
