@@ -22,6 +22,7 @@ public final class ExecutorState {
 
   private final SparkEnv env;
   private final HostBudget host;
+  private final HeapShares heap;
   private final Engine engine;
   private @Nullable ExecutorCopies copies;
   private final Runnable freePools;
@@ -33,6 +34,7 @@ public final class ExecutorState {
     this.env = env;
     gpus = gpus(resources, List.of());
     host = HostBudget.of(env.conf(), Runtime.getRuntime().maxMemory());
+    heap = HeapShares.of(env, host.taskSlots());
     long device = Setting.DEVICE_MEMORY.in(env.conf()).orElse(0L);
     engine = new Engine(host.bytes(), device, host.taskSlots(), new LoggedNotices());
     freePools = engine::close;
@@ -128,11 +130,12 @@ public final class ExecutorState {
             unused ->
                 new TaskResources(
                     engine.openTask(gpus(task.resourcesJMap(), all.gpus()), turn(id)),
-                    HeapAllowance.forTask(env, host.taskSlots())));
+                    heap.open()));
     task.addTaskCompletionListener(
         (TaskCompletionListener)
             ended -> {
               tasks.remove(id);
+              heap.close(opened.heap);
               opened.memory.close();
             });
     return opened;

@@ -2,54 +2,34 @@ package dev.sortie.internal.executor;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.LongSupplier;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongUnaryOperator;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.memory.MemoryConsumer;
-import org.apache.spark.memory.MemoryMode;
-import org.apache.spark.memory.UnifiedMemoryManager;
 
-/**
- * How much of the heap's execution memory one task's operators may ask for.
- *
- * <p>Spark makes a task wait in a pool until it has its share there. With two pools, tasks that
- * each hold one and wait for the other would never end. So while the off-heap pool is on, tasks
- * take so little of the heap's that none ever waits for it.
- */
+/** How much of the heap's execution memory one task's operators may ask for. */
 final class HeapAllowance {
-  private final long limitBytes;
-  private final LongSupplier freeBytes;
+  private final HeapShares shares;
   private final List<LongUnaryOperator> spillers = new CopyOnWriteArrayList<>();
-  private long heldBytes;
+  private final AtomicLong heldBytes = new AtomicLong();
 
-  /** The pool's free bytes count too, since Spark's own consumers keep to no allowance. */
-  HeapAllowance(long limitBytes, LongSupplier freeBytes) {
-    this.limitBytes = limitBytes;
-    this.freeBytes = freeBytes;
+  HeapAllowance(HeapShares shares) {
+    this.shares = shares;
   }
 
-  static HeapAllowance forTask(SparkEnv env, int taskSlots) {
-    if (env.memoryManager().tungstenMemoryMode() == MemoryMode.OFF_HEAP
-        && env.memoryManager() instanceof UnifiedMemoryManager unified) {
-      // Cached blocks need not give up their part.
-      double storageFraction = env.conf().getDouble("spark.memory.storageFraction", 0.5);
-      long storage = (long) (storageFraction * (double) unified.maxHeapMemory());
-      return new HeapAllowance(
-          (unified.maxHeapMemory() - storage) / taskSlots,
-          () ->
-              unified.maxOnHeapStorageMemory()
-                  - Math.min(storage, unified.onHeapStorageMemoryUsed()));
-    }
-    return new HeapAllowance(Long.MAX_VALUE, () -> Long.MAX_VALUE);
+  long heldBytes() {
+    return heldBytes.get();
   }
 
   /** Returns how much more an operator may ask for, which leaves some for the task's next. */
-  synchronized long take(long wantedBytes, long ownBytes) {
-    long left = limitBytes - (heldBytes - ownBytes);
-    long most = Math.min(freeBytes.getAsLong(), left - left / 4 - ownBytes);
-    long taken = Math.max(0, Math.min(wantedBytes, most));
-    heldBytes += taken;
-    return taken;
+  long take(long wantedBytes, long ownBytes) {
+    long free = shares.freeBytes.getAsLong();
+    synchronized (shares) {
+      long left = shares.limitOf(this) - (heldBytes.get() - ownBytes);
+      long most = Math.min(free, left - left / 4 - ownBytes);
+      long taken = Math.max(0, Math.min(wantedBytes, most));
+      heldBytes.addAndGet(taken);
+      return taken;
+    }
   }
 
   /** The spiller frees about so many bytes, and returns how many. */
@@ -88,7 +68,7 @@ final class HeapAllowance {
     giveBack(bytes);
   }
 
-  synchronized void giveBack(long bytes) {
-    heldBytes -= bytes;
+  void giveBack(long bytes) {
+    heldBytes.addAndGet(-bytes);
   }
 }

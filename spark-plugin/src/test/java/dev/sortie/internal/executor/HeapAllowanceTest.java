@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 class HeapAllowanceTest {
   @Test
   void eachOperatorLeavesSomeForTheNextAndTogetherTheyKeepToTheLimit() {
-    HeapAllowance allowance = new HeapAllowance(1600, () -> 5000);
+    HeapAllowance allowance = new HeapShares(1600, 1, () -> 5000).open();
     assertEquals(1000, allowance.take(1000, 0));
     assertEquals(200, allowance.take(1000, 1000));
     assertEquals(300, allowance.take(1000, 0));
@@ -18,7 +18,7 @@ class HeapAllowanceTest {
 
   @Test
   void aWriteHasTheSortSpillBeforeItIsRefused() {
-    HeapAllowance allowance = new HeapAllowance(1600, () -> 5000);
+    HeapAllowance allowance = new HeapShares(1600, 1, () -> 5000).open();
     long[] sortBytes = {allowance.take(1200, 0)};
     allowance.addSpiller(
         wanted -> {
@@ -37,7 +37,26 @@ class HeapAllowanceTest {
 
   @Test
   void nothingIsAskedForThatOtherConsumersHold() {
-    assertEquals(70, new HeapAllowance(1600, () -> 70).take(1000, 0));
-    assertEquals(0, new HeapAllowance(1600, () -> -5).take(1000, 0));
+    assertEquals(70, new HeapShares(1600, 1, () -> 70).open().take(1000, 0));
+    assertEquals(0, new HeapShares(1600, 1, () -> -5).open().take(1000, 0));
+  }
+
+  @Test
+  void aTaskMayUseHalfOfWhatIdleSlotsLeaveButNeverWhatAnotherHolds() {
+    HeapShares shares = new HeapShares(1600, 4, () -> 5000);
+    HeapAllowance first = shares.open();
+    assertEquals(1000, shares.limitOf(first));
+    assertEquals(750, first.take(5000, 0));
+
+    HeapAllowance second = shares.open();
+    assertEquals(450, shares.limitOf(second));
+    HeapAllowance third = shares.open();
+    shares.open();
+    assertEquals(0, first.take(5000, 750));
+    assertEquals(300, second.take(5000, 0));
+    assertEquals(350, shares.limitOf(third));
+
+    shares.close(first);
+    assertEquals(533, shares.limitOf(third));
   }
 }
