@@ -87,27 +87,66 @@ final class KeyReader {
    */
   Table read(RunBlocks run, long spans, int count, boolean isWhole, long address) {
     decoder.startAt(address);
-    List<Column> columns = new ArrayList<>();
-    for (KeySource key : sources) {
-      columns.add(
-          !key.isField && isWhole && !(key.width == Column.VARIABLE && cutsTexts())
-              ? decoder.column(run.blocks, key.index, key.width, count)
-              : gather(run, key, spans, count));
+    Column[] columns = new Column[sources.size()];
+    // A text's size is known only once it is copied, so a pass takes at most one, as its last.
+    List<Gathering> pass = new ArrayList<>();
+    List<Integer> gatheredTexts = new ArrayList<>();
+    for (int i = 0; i < columns.length; i++) {
+      KeySource key = sources.get(i);
+      boolean isText = key.width == Column.VARIABLE;
+      if (!key.isField && isWhole && !(isText && cutsTexts())) {
+        columns[i] = decoder.column(run.blocks, key.index, key.width, count);
+      } else if (isText) {
+        gatheredTexts.add(i);
+      } else {
+        pass.add(new Gathering(run, i, count));
+      }
     }
-    return new Table(count, columns);
+    for (int text : gatheredTexts) {
+      pass.add(new Gathering(run, text, count));
+      gather(pass, spans, count, columns);
+    }
+    gather(pass, spans, count, columns);
+    return new Table(count, List.of(columns));
   }
 
-  private Column gather(RunBlocks run, KeySource key, long spans, int count) {
-    ColumnLookup[] lookups = key.isField ? null : run.lookups(key.index);
-    long validity = decoder.takeValidity(count);
-    boolean isText = key.width == Column.VARIABLE;
-    long offsets = isText ? decoder.take(4L * (count + 1)) : 0;
-    // The texts' size is known only once they are copied.
-    long values = isText ? decoder.next() : decoder.take((long) key.width * count);
-    int end = 0;
-    long anyNulls = 0;
-    for (int from = 0; from < count; from += Long.SIZE) {
-      int some = Math.min(Long.SIZE, count - from);
+  /** Reads all the keys of a few rows while those are in the cache, and empties the pass. */
+  private static void gather(List<Gathering> pass, long spans, int count, Column[] columns) {
+    for (int from = 0; from < count && !pass.isEmpty(); from += Long.SIZE) {
+      for (int i = 0; i < pass.size(); i++) {
+        pass.get(i).add(spans, from, Math.min(Long.SIZE, count - from));
+      }
+    }
+    pass.forEach(key -> columns[key.column] = key.finish(count));
+    pass.clear();
+  }
+
+  /** One key's column in the making. */
+  private final class Gathering {
+    final RunBlocks run;
+    final int column;
+    final KeySource key;
+    final ColumnLookup @Nullable [] lookups;
+    final boolean isText;
+    final long validity;
+    final long offsets;
+    final long values;
+    int end;
+    long anyNulls;
+
+    Gathering(RunBlocks run, int column, int count) {
+      this.run = run;
+      this.column = column;
+      key = sources.get(column);
+      lookups = key.isField ? null : run.lookups(key.index);
+      isText = key.width == Column.VARIABLE;
+      validity = decoder.takeValidity(count);
+      offsets = isText ? decoder.take(4L * (count + 1)) : 0;
+      values = isText ? decoder.next() : decoder.take((long) key.width * count);
+    }
+
+    /** Up to one word of validity's rows. */
+    void add(long spans, int from, int some) {
       long first = spans + 8L * from;
       long to = values + (long) key.width * from;
       long nulls;
@@ -124,11 +163,14 @@ final class KeyReader {
       Memory.putLong(validity + from / 8, ~nulls);
       anyNulls |= nulls;
     }
-    if (isText) {
-      Memory.putInt(offsets + 4L * count, end);
-      decoder.take(end);
+
+    Column finish(int count) {
+      if (isText) {
+        Memory.putInt(offsets + 4L * count, end);
+        decoder.take(end);
+      }
+      return new Column(key.width, anyNulls == 0 ? 0 : validity, offsets, values);
     }
-    return new Column(key.width, anyNulls == 0 ? 0 : validity, offsets, values);
   }
 
   private static long nullBit(byte[] array, int row, int field) {
