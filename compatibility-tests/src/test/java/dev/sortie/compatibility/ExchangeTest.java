@@ -73,6 +73,30 @@ class ExchangeTest {
   }
 
   @Test
+  void eachRowGoesToThePartitionThatSparkSendsItTo() {
+    spark.conf().set("spark.sql.adaptive.enabled", false);
+    spark.conf().set("spark.sql.shuffle.partitions", 7);
+    // Under spark_partition_id the exchange would be Spark's.
+    UDF1<Long, Integer> task = id -> TaskContext.getPartitionId();
+    spark.udf().register("reducer", task, DataTypes.IntegerType);
+    String rows =
+        "SELECT id, IF(id % 7 = 0, NULL, int(-id)) i, IF(id % 5 = 0, NULL, xxhash64(id)) l,"
+            + " date_from_unix_date(int(id) - 99) d, timestamp_micros(-id) t, tinyint(id % 9) b,"
+            + " IF(id % 11 = 0, NULL, repeat('\u00e9 ', int(id % 4))) few,"
+            + " IF(id % 3 = 0, NULL, concat(id, '\u00e9')) many FROM range(0, 9000, 1, 1)";
+    for (String keys : List.of("i", "few", "many, l, few, d, t, i", "l, b")) {
+      Dataset<Row> sent =
+          spark.sql(
+              "SELECT reducer(id), pmod(hash(%s), 7) FROM (%s CLUSTER BY %1$s)"
+                  .formatted(keys, rows));
+      List<Row> found = sent.collectAsList();
+      assertTrue(Operators.of(sent).contains(Operators.EXCHANGE));
+      assertEquals(
+          9000, found.stream().filter(row -> row.getInt(0) == row.getInt(1)).count(), keys);
+    }
+  }
+
+  @Test
   void aChangedChecksumMakesSparkRetryAsItWouldItsOwnExchange() {
     assumeTrue(LocalSpark.isAtLeast(spark, "4.1"));
     for (boolean retry : List.of(true, false)) {

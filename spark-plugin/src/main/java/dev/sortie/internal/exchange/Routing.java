@@ -52,7 +52,7 @@ public sealed interface Routing extends Serializable {
     return new ById(new RowLayout(input, List.of(), 0), 1);
   }
 
-  /** Spark evaluates its own hash, so each row goes where Spark's exchange would send it. */
+  /** The hash is Spark's own, so each row goes where Spark's exchange would send it. */
   static Routing hash(List<Attribute> input, HashPartitioning hash) {
     return byId(input, hash.partitionIdExpression(), hash.numPartitions());
   }

@@ -33,6 +33,7 @@ public final class BatchLoader implements InputSink, AutoCloseable {
   private final Batch batch;
   private final RowBuffer inputRows;
   private final @Nullable HiddenColumns keys;
+  private final @Nullable HashedPartitions partitions;
   private final UnsafeRows unsafeRows;
 
   /** Most columns become the bytes of a row anyway, so blocks would only add copies. */
@@ -60,7 +61,11 @@ public final class BatchLoader implements InputSink, AutoCloseable {
     this.layout = layout;
     this.sink = sink;
     storages = layout.payloadTypes().stream().map(Storage::of).toArray(Storage[]::new);
-    keys = layout.hasHiddenColumns() ? new HiddenColumns(layout, partition) : null;
+    partitions = rowSink == null ? HashedPartitions.of(layout) : null;
+    keys =
+        layout.hasHiddenColumns() && partitions == null
+            ? new HiddenColumns(layout, partition)
+            : null;
     unsafeRows = new UnsafeRows(layout);
     SortSchema schema = layout.schema();
     copiedFields =
@@ -108,7 +113,7 @@ public final class BatchLoader implements InputSink, AutoCloseable {
   /** Spark can evaluate hidden columns only from rows. */
   @Override
   public boolean offerBlock(byte[] block) {
-    if (keys != null || rowSink != null || BlockCodec.rows(block) > batch.capacity()) {
+    if (layout.hasHiddenColumns() || rowSink != null || BlockCodec.rows(block) > batch.capacity()) {
       return false;
     }
     flush();
@@ -164,6 +169,8 @@ public final class BatchLoader implements InputSink, AutoCloseable {
   private BatchView complete(int rows) {
     if (keys != null) {
       keys.moveTo(batch, storages.length);
+    } else if (partitions != null) {
+      partitions.write(batch, rows, storages.length);
     }
     return batch.view(rows);
   }

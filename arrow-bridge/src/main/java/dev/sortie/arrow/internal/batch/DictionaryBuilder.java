@@ -87,6 +87,15 @@ public final class DictionaryBuilder implements AutoCloseable {
     return entries++;
   }
 
+  /** The address of where each entry starts among the {@link #texts}, and the last ends. */
+  public long offsets() {
+    return offsets;
+  }
+
+  public long texts() {
+    return text;
+  }
+
   TextDictionary dictionary() {
     return new TextDictionary(entries, new Column(Column.VARIABLE, 0, offsets, text));
   }
