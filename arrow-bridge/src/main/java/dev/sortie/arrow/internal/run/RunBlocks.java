@@ -110,11 +110,12 @@ final class RunBlocks {
     }
   }
 
-  long lastSpan(int index) {
+  /** Of a block's first row, or its last. */
+  long outerSpan(int index, boolean isLast) {
     Block block = blocks.get(index);
-    long row = block.rows() - 1L;
+    long row = isLast ? block.rows() - 1L : 0;
     int length = (int) block.column(rowColumn).integers().get(block.array(), (int) row);
-    long start = ((long) block.rowBytes() - length) >>> 3;
+    long start = isLast ? ((long) block.rowBytes() - length) >>> 3 : 0;
     return (long) index << BLOCK_SHIFT
         | row << ROW_SHIFT
         | start << WORD_COUNT_BITS

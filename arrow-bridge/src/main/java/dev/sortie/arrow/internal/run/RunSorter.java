@@ -13,6 +13,7 @@ import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.RowOrder;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
@@ -26,6 +27,7 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -120,6 +122,17 @@ public final class RunSorter {
 
   boolean fitsSlab(long rows, long textBytes) {
     return slabBytes(rows, textBytes) <= context.memory().slabLimit();
+  }
+
+  /**
+   * Compares a row of one table of keys with the first of another. It asks for the rows only if a
+   * tie order needs them.
+   */
+  public int compare(
+      Table left, int i, Supplier<RowBatch> leftRow, Table right, Supplier<RowBatch> rightRow) {
+    return ties == null
+        ? RowOrder.compare(keys, left, i, right, 0)
+        : ties.compare(left, i, leftRow, right, 0, rightRow);
   }
 
   /** Says which budget would have let one run hold all of this. */
@@ -229,15 +242,21 @@ public final class RunSorter {
     return one.get(0);
   }
 
-  public RowBatch lastRow(Block pinned) {
-    RunBlocks one = runOf(List.of(pinned));
-    return one.borrow(one.lastSpan(0));
+  /** Of the blocks that it sorts, whose last column is the rows. */
+  public BlockSchema rowBlocks() {
+    return rowBlocks;
   }
 
-  /** The keys of a pinned block's last row. */
-  public Table lastKeys(Block block, SmallKeyTable memory) {
+  /** A pinned block's first row, or its last. */
+  public RowBatch outerRow(Block pinned, boolean isLast) {
+    RunBlocks one = runOf(List.of(pinned));
+    return one.borrow(one.outerSpan(0, isLast));
+  }
+
+  /** The keys of that row. */
+  public Table outerKeys(Block block, boolean isLast, SmallKeyTable memory) {
     RunBlocks one = runOf(List.of(block));
-    long[] span = {one.lastSpan(0)};
+    long[] span = {one.outerSpan(0, isLast)};
     long address =
         memory.reserve(
             spanBytes(1) + keyReader.tableBytes(1, keyReader.textBytes(one, span, 0, 1)));

@@ -8,12 +8,10 @@ import dev.sortie.arrow.internal.codec.SmallKeyTable;
 import dev.sortie.arrow.internal.run.OrderedRun;
 import dev.sortie.arrow.internal.run.RunSorter;
 import dev.sortie.arrow.internal.run.RunTotals;
-import dev.sortie.arrow.internal.run.TieFinder;
 import dev.sortie.arrow.internal.store.PinnedBlocks;
 import dev.sortie.arrow.internal.store.StoredBlock;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.kernels.internal.KeyColumn;
-import dev.sortie.kernels.internal.RowOrder;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.Block;
 import java.util.ArrayList;
@@ -79,11 +77,11 @@ final class RunMerger implements AutoCloseable {
       Block block = sorter.pin(pins, stored);
       taken.add(block);
       last = block;
-      lastKeys = sorter.lastKeys(block, keyMemory);
+      lastKeys = sorter.outerKeys(block, true, keyMemory);
     }
 
     RowBatch lastRow() {
-      return sorter.lastRow(requireNonNull(last));
+      return sorter.outerRow(requireNonNull(last), true);
     }
   }
 
@@ -144,11 +142,7 @@ final class RunMerger implements AutoCloseable {
 
   /** Compares a row of one run with the last that another has in this round. */
   private int compare(Table table, int row, Supplier<RowBatch> whole, Cursor run, Cursor other) {
-    TieFinder ties = sorter.ties();
-    int order =
-        ties == null
-            ? RowOrder.compare(keys, table, row, other.lastKeys, 0)
-            : ties.compare(table, row, whole, other.lastKeys, 0, other::lastRow);
+    int order = sorter.compare(table, row, whole, other.lastKeys, other::lastRow);
     return order != 0 ? order : Integer.compare(run.index, other.index);
   }
 

@@ -1,14 +1,19 @@
 package dev.sortie.arrow.internal.sort;
 
 import dev.sortie.arrow.internal.batch.SortSchema;
+import dev.sortie.arrow.internal.codec.SmallKeyTable;
 import dev.sortie.arrow.internal.run.OrderedRun;
 import dev.sortie.arrow.internal.run.RangedRun;
 import dev.sortie.arrow.internal.run.RowBlockWriter;
 import dev.sortie.arrow.internal.run.RunSorter;
 import dev.sortie.arrow.internal.run.RunTotals;
 import dev.sortie.arrow.internal.run.SortedRows;
+import dev.sortie.arrow.internal.store.PinnedBlocks;
 import dev.sortie.arrow.internal.task.OperatorContext;
+import dev.sortie.kernels.internal.block.Block;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
 
@@ -73,12 +78,51 @@ final class SortedRuns {
 
   /** Takes all the runs, and gives their first rows. */
   SortedRows merge(long limit) {
+    joinRunsThatDoNotOverlap();
     reduceToOneMerge(limit);
     SortedRows merged =
-        new MergedRows(context.store(), merger(runs), Math.min(limit, totals.rows()));
+        runs.size() == 1 && limit >= totals.rows()
+            ? new OneRunRows(context.store(), sorter.rowBlocks(), runs.get(0).blocks)
+            : new MergedRows(context.store(), merger(runs), Math.min(limit, totals.rows()));
     runs.clear();
     totals = new RunTotals();
     return merged;
+  }
+
+  /** Input that is in order, or in reverse, then needs no merge. Only neighbours are joined. */
+  private void joinRunsThatDoNotOverlap() {
+    Deque<SortedRun> joined = new ArrayDeque<>();
+    for (SortedRun run : runs) {
+      SortedRun earlier = joined.peekLast();
+      if (earlier != null && compareEnds(earlier, run) <= 0) {
+        joined.add(joined.removeLast().followedBy(run));
+      } else if (earlier != null && compareEnds(run, earlier) < 0) {
+        joined.add(run.followedBy(joined.removeLast()));
+      } else {
+        joined.add(run);
+      }
+    }
+    runs.clear();
+    runs.addAll(joined);
+  }
+
+  /** Compares one run's last row with another's first. */
+  private int compareEnds(SortedRun left, SortedRun right) {
+    if (left.blocks.isEmpty() || right.blocks.isEmpty()) {
+      return 0;
+    }
+    try (PinnedBlocks pins = new PinnedBlocks(context.store());
+        SmallKeyTable lastKeys = new SmallKeyTable(context.engine().allocator());
+        SmallKeyTable firstKeys = new SmallKeyTable(context.engine().allocator())) {
+      Block last = sorter.pin(pins, left.blocks.getLast());
+      Block first = sorter.pin(pins, right.blocks.getFirst());
+      return sorter.compare(
+          sorter.outerKeys(last, true, lastKeys),
+          0,
+          () -> sorter.outerRow(last, true),
+          sorter.outerKeys(first, false, firstKeys),
+          () -> sorter.outerRow(first, false));
+    }
   }
 
   private RunMerger merger(List<SortedRun> group) {

@@ -26,6 +26,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 public class ExternalSorterTest {
   private static final int ANY = Integer.MAX_VALUE;
@@ -156,6 +158,23 @@ public class ExternalSorterTest {
       sorter.finish();
       assertEquals(0, task.statistics.mergeNanos);
       assertEquals(model.sorted(), model.read(sorter));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 7, false", "-1, 1, false", "-1, 7, true"})
+  void runsThatDoNotOverlapAreNotMergedAndTiesKeepTheirOrder(int step, int ties, boolean merges) {
+    List<List<String>> rows = new ArrayList<>();
+    for (int i = 0; i < 3000; i++) {
+      rows.add(List.of("%04x".formatted(5000 + step * (i / ties)), "%04x".formatted(i)));
+    }
+    SortSchema schema = new SortSchema(List.of(ColumnType.BYTES, ColumnType.BYTES), 2, BY_FIRST);
+    ModelRows model = new ModelRows(schema, rows);
+    try (Engine engine = smallEngine();
+        TestTask task = new TestTask(engine, 0)) {
+      assertEquals(model.sorted(), task.sort(model, CPU, 100));
+      assertEquals(30, task.statistics.cpuRuns);
+      assertEquals(merges, task.statistics.mergeNanos > 0);
     }
   }
 
