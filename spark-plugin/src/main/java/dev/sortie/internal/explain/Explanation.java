@@ -12,6 +12,7 @@ import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.plan.Planner;
 import dev.sortie.internal.plan.ReplacementExec;
 import dev.sortie.internal.plan.SortieAggregateLimitExec;
+import dev.sortie.internal.plan.WindowRules;
 import dev.sortie.internal.write.WriteRule;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -187,7 +188,11 @@ public final class Explanation {
 
   private void describe(SparkPlan node) {
     if (node instanceof ReplacementExec ours) {
-      SortNames.ofReplaced(ours.stock()).ifPresent(what -> lines.add(what + TAKEN + ours.remark()));
+      String remark =
+          WindowRules.whyInOneTask(node)
+              .map(", in one task, because "::concat)
+              .orElse(ours.remark());
+      SortNames.ofReplaced(ours.stock()).ifPresent(what -> lines.add(what + TAKEN + remark));
     } else if (node instanceof SortAggregateExec aggregate) {
       describeLeft(aggregate);
     } else {

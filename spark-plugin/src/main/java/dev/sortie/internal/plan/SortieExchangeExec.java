@@ -7,24 +7,19 @@ import dev.sortie.internal.compat.Shuffles;
 import dev.sortie.internal.compat.Shuffles.RowChecksums;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.exchange.BlockShuffle;
-import dev.sortie.internal.exchange.KeptInput;
 import dev.sortie.internal.exchange.Routing;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.input.KeyScan;
-import dev.sortie.internal.input.KeyScan.SampleSource;
 import dev.sortie.internal.input.RepeatCost;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
-import dev.sortie.internal.sampling.RangeSampler;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
@@ -111,7 +106,7 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
     return shuffle.get(
         () ->
             ranges()
-                .map(this::shuffleByRange)
+                .map(range -> new RangeShuffle(this, range, input()).make())
                 .or(() -> pickedRows().map(this::shufflePicked))
                 .orElseGet(() -> shuffle(input(), hashRouting())));
   }
@@ -122,14 +117,14 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
         picked.routing((HashPartitioning) outputPartitioning(), Scala.list(output())));
   }
 
-  private BlockShuffle shuffle(OperatorInput rows, Routing routing) {
+  BlockShuffle shuffle(OperatorInput rows, Routing routing) {
     SQLMetric partitions = longMetric(Shuffles.PARTITION_COUNT);
     partitions.set(routing.partitions());
     reportFromDriver(partitions);
     return new BlockShuffle(rows, routing, setup(), RowChecksums.of(conf()));
   }
 
-  private OperatorSetup setup() {
+  OperatorSetup setup() {
     return OperatorSetup.of(conf(), metrics());
   }
 
@@ -141,61 +136,6 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
     return Partitionings.hashUnlessNull(outputPartitioning())
         .map(hash -> Routing.spreadingNulls(columns, hash))
         .orElseGet(() -> Routing.single(columns));
-  }
-
-  private BlockShuffle shuffleByRange(RangePartitioning range) {
-    List<Attribute> columns = Scala.list(output());
-    List<SortOrder> order = Scala.list(range.ordering());
-    RangeSampler sampler = new RangeSampler(order);
-    int maps = input().partitions();
-    // A kept input never has more ranges, so it takes no copy of the scan to know of one.
-    boolean mayCut = maps > 0 && plannedRanges(range, maps, false) > 1;
-    Optional<SparkPlan> keys =
-        mayCut ? KeyScan.pruned(child(), range.references()) : Optional.empty();
-    boolean keeps = mayCut && keepsInput(keys.orElse(child()));
-    int ranges = mayCut ? plannedRanges(range, maps, keeps) : 1;
-    if (ranges == 1) {
-      return shuffle(input(), finish(sampler.routing(columns, List.of())));
-    }
-    if (keeps) {
-      return shuffleKept(sampler, ranges);
-    }
-    int samples = conf().rangeExchangeSampleSizePerPartition();
-    List<UnsafeRow> bounds;
-    if (keys.isPresent()) {
-      SampleSource scan = KeyScan.forSampling(keys.get(), order);
-      bounds =
-          new RangeSampler(scan.order())
-              .bounds(
-                  Inputs.of(scan.plan(), scan.order()),
-                  Scala.list(scan.plan().output()),
-                  ranges,
-                  samples);
-    } else {
-      bounds = sampler.bounds(input(), columns, ranges, samples);
-    }
-    return shuffle(input(), finish(sampler.routing(columns, bounds)));
-  }
-
-  private BlockShuffle shuffleKept(RangeSampler sampler, int mostRanges) {
-    List<Attribute> columns = Scala.list(output());
-    int samples = conf().rangeExchangeSampleSizePerPartition();
-    KeptInput kept =
-        new KeptInput(
-            sparkContext(),
-            input(),
-            columns,
-            sampler.firstLook(columns, input().partitions(), mostRanges, samples),
-            setup().forKeptInput(sparkContext()),
-            RowChecksums.of(conf()));
-    return kept.moveInto(
-        () -> {
-          OperatorInput rows = kept.rows();
-          int ranges = rangesOfKept(mostRanges, rows.partitions(), kept.bytes());
-          List<UnsafeRow> bounds =
-              sampler.bounds(kept.takeSummaries(), kept::summarize, columns, ranges, samples);
-          return shuffle(rows, finish(sampler.routing(columns, bounds)));
-        });
   }
 
   @Override

@@ -1,10 +1,7 @@
 package dev.sortie.internal.plan;
 
-import dev.sortie.internal.compat.Support;
-import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.window.WindowCall;
 import dev.sortie.internal.window.WindowSpec;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -42,21 +39,6 @@ public final class SortieWindowExec extends SortieOperator {
   @Override
   public Map<String, SQLMetric> metrics() {
     return metrics.get(() -> OperatorSetup.storeMetrics(sparkContext()));
-  }
-
-  @Override
-  public String remark() {
-    if (!WindowCall.ranksAllRows(stock) || WindowRules.isLimited(stock)) {
-      return "";
-    }
-    return ", in one task, because "
-        + Support.EXCHANGE
-            .refusal()
-            .or(() -> RankingRules.refusal(stock))
-            .orElse(
-                "another operator needs or gives its rows in one partition, as a write does unless "
-                    + Setting.RANK_INTO_MANY_FILES.key()
-                    + " is true");
   }
 
   @Override

@@ -53,6 +53,26 @@ public final class WindowRules {
         || window.child() instanceof SortieGroupLimitExec;
   }
 
+  /** Empty unless it is one of Sortie's windows, and ranks all rows. */
+  public static Optional<String> whyInOneTask(SparkPlan node) {
+    if (!(node instanceof SortieWindowExec ours
+        && ours.stock() instanceof WindowExec window
+        && WindowCall.ranksAllRows(window)
+        && !isLimited(window))) {
+      return Optional.empty();
+    }
+    return Support.EXCHANGE
+        .refusal()
+        .or(() -> RankingRules.refusal(window))
+        .or(
+            () ->
+                Optional.of(
+                    "another operator needs or gives its rows in one partition, as a write does"
+                        + " unless "
+                        + Setting.RANK_INTO_MANY_FILES.key()
+                        + " is true"));
+  }
+
   /** Says why a window that follows one of Sortie's sorts is left to Spark. */
   public static Optional<String> refusal(WindowExec window) {
     if (!Setting.WINDOW.valueIn(window.conf())) {

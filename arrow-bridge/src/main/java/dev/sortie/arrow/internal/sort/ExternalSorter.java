@@ -10,13 +10,9 @@ import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.codec.BlockCodec;
 import dev.sortie.arrow.internal.device.BackendCalls;
 import dev.sortie.arrow.internal.run.DeviceRun;
-import dev.sortie.arrow.internal.run.GatheredRows;
 import dev.sortie.arrow.internal.run.GroupSelection;
-import dev.sortie.arrow.internal.run.OrderedRun;
-import dev.sortie.arrow.internal.run.RangedRun;
 import dev.sortie.arrow.internal.run.RowBlockWriter;
 import dev.sortie.arrow.internal.run.RunSorter;
-import dev.sortie.arrow.internal.run.RunTotals;
 import dev.sortie.arrow.internal.run.SortedRows;
 import dev.sortie.arrow.internal.run.TieOrder;
 import dev.sortie.arrow.internal.store.BlockStore;
@@ -25,9 +21,7 @@ import dev.sortie.arrow.internal.store.StoredBlock;
 import dev.sortie.arrow.internal.store.TaskEndedException;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.kernels.internal.block.Block;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.IntFunction;
@@ -42,27 +36,17 @@ import org.jspecify.annotations.Nullable;
  * <p>Once its rows have all been read or dropped, it can sort more. Any thread may use it.
  */
 public final class ExternalSorter implements RowSource, AutoCloseable {
-  static final long NO_LIMIT = Long.MAX_VALUE;
-
-  /** Memory is never too short for a run of this size. */
-  private static final long MIN_RUN_BYTES = 1 << 20;
-
-  /** When memory is short, a run takes this part of the rows that wait, or of all earlier runs'. */
-  private static final int SHORT_RUN_DIVISOR = 16;
-
   private final OperatorContext context;
   private final BlockStore store;
   private final BackendCalls calls;
   private final SortSchema schema;
-  private final @Nullable TopKSelection topK;
+
   private final boolean isMixed;
   private final BlockCodec codec;
   private final RowBlockWriter writer;
   private final RunSorter sorter;
   private final DeviceRun forDevice;
-  private final SortedRuns runs;
-  private final Deque<StoredBlock> waiting = new ArrayDeque<>();
-  private RunTotals waitingTotals = new RunTotals();
+  private final RunFormation runs;
   private @Nullable GroupSelection groups;
   private @Nullable SortedRows output;
   private boolean closed;
@@ -85,7 +69,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
     this.isMixed = isMixed;
     this.context = context;
     this.schema = schema;
-    this.topK = topK;
+
     store = context.store();
     calls = context.newBackendCalls();
     codec = new BlockCodec(schema);
@@ -93,7 +77,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
     SortSchema ofRuns = isMixed ? schema.withLastKey(ColumnType.INT64) : schema;
     sorter = new RunSorter(context, calls, ofRuns);
     forDevice = new DeviceRun(context, calls, schema);
-    runs = new SortedRuns(context, ofRuns, sorter, writer);
+    runs = new RunFormation(context, calls, ofRuns, sorter, writer, topK);
   }
 
   /** Of the rows that are added from now on. A sort of mixed input needs it before the first. */
@@ -110,6 +94,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
   public void wantOnly(GroupSelection selection) {
     synchronized (context.memory()) {
       groups = selection;
+      runs.wantOnly(selection);
     }
   }
 
@@ -138,7 +123,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
                 decodeColumns();
               }
             } else {
-              queue(writer.ofColumns(codec.parse(block, 0)));
+              runs.add(writer.ofColumns(codec.parse(block, 0)));
             }
           });
     }
@@ -150,7 +135,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
       decodeColumns();
       List<StoredBlock> blocks = new ArrayList<>();
       writer.ofRows(batch.keys(schema).table(), rows, blocks::add);
-      blocks.forEach(this::queue);
+      blocks.forEach(runs::add);
     }
   }
 
@@ -170,12 +155,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
   }
 
   private boolean keepsColumns() {
-    return calls.hasGpu()
-        && sorter.ties() == null
-        && !isMixed
-        && topK == null
-        && waiting.isEmpty()
-        && runs.isEmpty();
+    return calls.hasGpu() && sorter.ties() == null && !isMixed && runs.isUnused();
   }
 
   private void decodeColumns() {
@@ -190,88 +170,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
       rows = writer.ofColumns(one.get(0));
     }
     store.free(columns);
-    queue(rows);
-  }
-
-  private void queue(StoredBlock rows) {
-    sorter.watch(rows);
-    waiting.add(rows);
-    waitingTotals.add(rows);
-    while (overflows()) {
-      addRun(topK == null && store.isShort() ? shortRunBytes() : Long.MAX_VALUE);
-    }
-    if (topK != null
-        && TopKSelection.isDue(
-            topK.k,
-            waitingTotals.rows() + runs.totals().rows(),
-            waitingTotals.storedBytes() + runs.totals().storedBytes())) {
-      select(topK);
-    }
-  }
-
-  private void select(TopKSelection selection) {
-    while (!waiting.isEmpty()) {
-      OrderedRun best = sortOldest();
-      if (runs.isEmpty() && waiting.isEmpty()) {
-        waiting.addAll(selection.keep(best, writer));
-        waitingTotals = RunTotals.of(waiting);
-        return;
-      }
-      runs.add(best);
-    }
-    runs.keepFirst(selection.k, selection::lowerThreshold);
-  }
-
-  /** Whether more waits than one run can take. */
-  private boolean overflows() {
-    return !waiting.isEmpty()
-        && (waitingTotals.rows() > context.maxRunRows()
-            || !(maySplit() ? RunSorter.isWithinLimits(waitingTotals) : sorter.fits(waitingTotals))
-            || (waitingTotals.storedBytes() >= MIN_RUN_BYTES && store.isShort()));
-  }
-
-  /** A GPU merges runs sooner than the CPU could split one, and a top-k soon drops most rows. */
-  private boolean maySplit() {
-    return topK == null && !calls.hasGpu();
-  }
-
-  private boolean mustSplit() {
-    return maySplit() && !sorter.fits(waitingTotals);
-  }
-
-  /**
-   * Such a run spills whole. Small ones spill hardly more than must go, and since they grow, a
-   * large sort still has few.
-   */
-  private long shortRunBytes() {
-    long larger = Math.max(waitingTotals.storedBytes(), runs.totals().storedBytes());
-    return Math.max(MIN_RUN_BYTES, larger / SHORT_RUN_DIVISOR);
-  }
-
-  private void addRun(long mostBytes) {
-    if (mustSplit()) {
-      runs.add(sorter.splitOldest(waiting, mostBytes, groups));
-      waitingTotals = RunTotals.of(waiting);
-    } else {
-      runs.add(sortOldest(mostBytes));
-    }
-  }
-
-  private long limit() {
-    return topK == null ? NO_LIMIT : topK.k;
-  }
-
-  private OrderedRun sortOldest() {
-    return sortOldest(Long.MAX_VALUE);
-  }
-
-  private OrderedRun sortOldest(long mostBytes) {
-    OrderedRun run = sorter.sortOldest(waiting, mostBytes, limit(), groups);
-    waitingTotals = RunTotals.of(waiting);
-    if (topK != null && run.count() == topK.k) {
-      topK.lowerThreshold(run, run.count() - 1);
-    }
-    return run;
+    runs.add(rows);
   }
 
   /** Ends the input, whose rows can then be read. */
@@ -284,41 +183,9 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
       output = forDevice.isEmpty() ? null : forDevice.sort(groups);
       if (output == null) {
         decodeColumns();
-        output = sortRows();
+        output = runs.finish();
       }
     }
-  }
-
-  private SortedRows sortRows() {
-    if (runs.isEmpty()
-        && mustSplit()
-        && store.canHoldMore(sorter.heapBytesToSplit(waitingTotals))) {
-      RangedRun run = sorter.splitOldest(waiting, Long.MAX_VALUE, groups);
-      waitingTotals = RunTotals.of(waiting);
-      if (waiting.isEmpty()) {
-        return run.gather();
-      }
-      runs.add(run);
-    } else if (runs.isEmpty() && !waiting.isEmpty() && !mustSplit()) {
-      OrderedRun run = sortOldest();
-      if (waiting.isEmpty()) {
-        return new GatheredRows(store, run, 0, run.count());
-      }
-      runs.add(run);
-    }
-    // Sorted in parts, the last rows need not spill: each part's copy takes the room of the one
-    // before.
-    long mostBytes =
-        store.canHoldMore(waitingTotals.storedBytes()) ? Long.MAX_VALUE : shortRunBytes();
-    while (!waiting.isEmpty()) {
-      addRun(mostBytes);
-    }
-    // Only a GPU's runs are held to the budgets, and more of those is no help to a sort that
-    // spills.
-    if (topK == null && calls.hasGpu() && context.statistics().spilledBytes == 0) {
-      sorter.reportLimits(runs.totals());
-    }
-    return runs.merge(limit());
   }
 
   @Override

@@ -19,14 +19,6 @@ import org.jspecify.annotations.Nullable;
  * for more of it, it is sorted instead.
  */
 public final class BlockStore implements AutoCloseable {
-  /** Held without asking, so that a task with no memory left still spills many blocks at once. */
-  private static final long FREE_BYTES = 1 << 20;
-
-  private static final long GRANT_STEP_BYTES = 2 << 20;
-
-  /** What a block costs even on disk: its handle, and its place in a file and in a queue. */
-  private static final long HANDLE_BYTES = 192;
-
   /** Such a block takes hardly more than its place in a file would, so it stays with its handle. */
   private static final int TINY_BYTES = 56;
 
@@ -35,17 +27,12 @@ public final class BlockStore implements AutoCloseable {
 
   private final TaskServices task;
   private final OperatorStatistics statistics;
-  private final MemoryAccount account;
+  private final HeapCharge charge;
   private final HeapBlocks onHeap;
   private final OffHeapBlocks offHeap = new OffHeapBlocks();
   private final @Nullable MemoryAccount offHeapAccount;
   private final DiskBlocks onDisk;
   private final ReusedBuffer staging = ReusedBuffer.forUsualBlocks();
-  private long handleBytes;
-
-  /** Memory that the operator holds outside the store. */
-  private long reservedBytes;
-
   private @Nullable Runnable lastResort;
   private boolean closed;
 
@@ -57,9 +44,10 @@ public final class BlockStore implements AutoCloseable {
   public BlockStore(PagePool pages, TaskServices task, OperatorStatistics statistics) {
     this.task = task;
     this.statistics = statistics;
-    account = new MemoryAccount(task.heap());
+
     offHeapAccount = task.offHeap().map(MemoryAccount::new).orElse(null);
     onHeap = new HeapBlocks(pages);
+    charge = new HeapCharge(this, task.heap(), onHeap);
     onDisk = new DiskBlocks(task, statistics);
   }
 
@@ -75,7 +63,8 @@ public final class BlockStore implements AutoCloseable {
   public StoredBlock put(StoredBlock block, BlockAccess writer) {
     if (block.length <= TINY_BYTES) {
       addTiny(block, writer);
-    } else if (offHeapAccount != null && makeRoomOffHeap(offHeapAccount, block)) {
+    } else if (offHeapAccount != null
+        && offHeapAccount.cover(() -> offHeapBytes() + OffHeapBlocks.cost(block))) {
       addOffHeap(block, writer);
     } else {
       add(block, writer, false);
@@ -88,15 +77,7 @@ public final class BlockStore implements AutoCloseable {
     requireOpen();
     block.tiny = new byte[block.length + Block.SLACK_BYTES];
     writer.access(block.tiny, 0);
-    handleBytes += HANDLE_BYTES;
-  }
-
-  private boolean makeRoomOffHeap(MemoryAccount pool, StoredBlock block) {
-    long missing = offHeapBytes() + OffHeapBlocks.cost(block) - pool.granted();
-    if (missing > 0) {
-      pool.acquire(missing + GRANT_STEP_BYTES);
-    }
-    return offHeapBytes() + OffHeapBlocks.cost(block) <= pool.granted();
+    charge.addHandles(1);
   }
 
   private synchronized long offHeapBytes() {
@@ -108,7 +89,7 @@ public final class BlockStore implements AutoCloseable {
     byte[] array = stagingFor(block);
     writer.access(array, 0);
     offHeap.add(block, array);
-    handleBytes += HANDLE_BYTES;
+    charge.addHandles(1);
     statistics.peakOffHeapBytes = Math.max(statistics.peakOffHeapBytes, offHeap.bytes());
   }
 
@@ -133,19 +114,19 @@ public final class BlockStore implements AutoCloseable {
     writer.access(page.bytes, 0);
     onDisk.add(List.of(block));
     page.remove(block);
-    handleBytes += HANDLE_BYTES;
+    charge.addHandles(1);
     return block;
   }
 
   private synchronized void add(StoredBlock block, BlockAccess writer, boolean isRunInput) {
     requireOpen();
     writer.access(onHeap.add(block, isRunInput).bytes, block.offset);
-    handleBytes += HANDLE_BYTES;
-    statistics.peakHeapBytes = Math.max(statistics.peakHeapBytes, heldBytes());
+    charge.addHandles(1);
+    statistics.peakHeapBytes = Math.max(statistics.peakHeapBytes, charge.heldBytes());
   }
 
   public void askFor(long bytes) {
-    account.acquire(bytes);
+    charge.askFor(bytes);
   }
 
   /**
@@ -153,9 +134,7 @@ public final class BlockStore implements AutoCloseable {
    * holds.
    */
   public void reserve(long bytes) {
-    synchronized (this) {
-      reservedBytes += bytes;
-    }
+    charge.add(bytes);
     // A last resort, which holds the lock, is about to free far more.
     if (bytes > 0 && !Thread.holdsLock(this)) {
       cover();
@@ -163,54 +142,38 @@ public final class BlockStore implements AutoCloseable {
   }
 
   private void cover() {
-    long missing = missingBytes();
+    long missing = charge.missingBytes();
     if (missing > 0) {
-      account.acquire(missing + GRANT_STEP_BYTES);
+      charge.askFor(missing + MemoryAccount.STEP_BYTES);
       spillWhatIsMissing();
     }
   }
 
   private void spillWhatIsMissing() {
-    long missing = missingBytes();
+    long missing = charge.missingBytes();
     if (missing > 0) {
-      spillForItself(missing + FREE_BYTES);
+      spillForItself(missing + HeapCharge.FREE_BYTES);
     }
   }
 
   /** Whether the store holds more than it was granted, though it has spilled all that it may. */
   public boolean isShort() {
-    return missingBytes() > 0;
+    return charge.missingBytes() > 0;
   }
 
   /** Asks for as much memory in all, to be used later, and says whether it has that. */
   public boolean canHold(long bytes) {
-    long missing = bytes - FREE_BYTES - account.granted();
-    if (missing > 0) {
-      account.acquire(missing + GRANT_STEP_BYTES);
-    }
-    return bytes - FREE_BYTES <= account.granted();
+    return charge.canHold(bytes);
   }
 
   /** The same for so much beside what it holds. */
   public boolean canHoldMore(long bytes) {
-    return canHold(heldBytes() + bytes);
+    return canHold(charge.heldBytes() + bytes);
   }
 
   /** The same for a block that is about to be brought to the heap. */
   boolean canLoad(StoredBlock block) {
     return isOnHeap(block) || canHoldMore(block.length);
-  }
-
-  private synchronized long missingBytes() {
-    return chargedBytes() - account.granted();
-  }
-
-  private synchronized long chargedBytes() {
-    return closed ? 0 : Math.max(0, heldBytes() - FREE_BYTES);
-  }
-
-  private synchronized long heldBytes() {
-    return onHeap.bytes() + handleBytes + reservedBytes;
   }
 
   /** Throws if the task has ended, or should. The caller holds the lock. */
@@ -281,9 +244,9 @@ public final class BlockStore implements AutoCloseable {
   /** Does nothing to a block that is free already. */
   public void free(StoredBlock block) {
     forget(block);
-    account.releaseBeyond(chargedBytes(), 2 * GRANT_STEP_BYTES);
+    charge.trim();
     if (offHeapAccount != null) {
-      offHeapAccount.releaseBeyond(offHeapBytes(), 2 * GRANT_STEP_BYTES);
+      offHeapAccount.trimTo(offHeapBytes());
     }
   }
 
@@ -292,8 +255,9 @@ public final class BlockStore implements AutoCloseable {
     if (closed) {
       return;
     }
-    handleBytes -=
-        isOnHeap(block) || block.offHeap != null || block.onDisk != null ? HANDLE_BYTES : 0;
+    if (isOnHeap(block) || block.offHeap != null || block.onDisk != null) {
+      charge.addHandles(-1);
+    }
     block.tiny = null;
     if (block.offHeap != null) {
       offHeap.remove(block);
@@ -322,21 +286,21 @@ public final class BlockStore implements AutoCloseable {
    */
   public long spill(long bytes) {
     synchronized (this) {
-      long askedAhead = Math.max(0, account.granted() - chargedBytes() - 2 * GRANT_STEP_BYTES);
+      long askedAhead = Math.max(0, -charge.missingBytes() - 2 * MemoryAccount.STEP_BYTES);
       if (bytes > askedAhead) {
         spillPages(bytes - askedAhead, true);
       }
-      if (lastResort != null && account.granted() - chargedBytes() < bytes && !closed) {
+      if (lastResort != null && -charge.missingBytes() < bytes && !closed) {
         lastResort.run();
       }
     }
-    return account.releaseBeyond(chargedBytes(), 0);
+    return charge.release();
   }
 
   /** The same for the off-heap pool. */
   public long spillOffHeap(long bytes) {
     synchronized (this) {
-      List<StoredBlock> chosen = offHeap.newest(Math.max(bytes, GRANT_STEP_BYTES));
+      List<StoredBlock> chosen = offHeap.newest(Math.max(bytes, MemoryAccount.STEP_BYTES));
       onDisk.add(
           chosen, block -> ByteBuffer.wrap(load(block, stagingFor(block), 0), 0, block.length));
       chosen.forEach(offHeap::remove);
@@ -347,7 +311,7 @@ public final class BlockStore implements AutoCloseable {
   /** Frees heap when this store's own request cannot be met. */
   public long spillForItself(long bytes) {
     spillPages(bytes, false);
-    return account.releaseBeyond(chargedBytes(), 0);
+    return charge.release();
   }
 
   /**
@@ -355,7 +319,7 @@ public final class BlockStore implements AutoCloseable {
    * reading.
    */
   private synchronized void spillPages(long bytes, boolean forAnother) {
-    long wanted = Math.max(bytes, GRANT_STEP_BYTES) - onHeap.dropEmpty();
+    long wanted = Math.max(bytes, MemoryAccount.STEP_BYTES) - onHeap.dropEmpty();
     if (!forAnother && onHeap.lastingBytes() < MIN_SPILL_BYTES) {
       return;
     }
@@ -368,12 +332,13 @@ public final class BlockStore implements AutoCloseable {
   public void close() {
     synchronized (this) {
       closed = true;
+      charge.end();
       lastResort = null;
       onHeap.clear();
       offHeap.clear();
       onDisk.clear();
     }
-    account.close();
+    charge.close();
     if (offHeapAccount != null) {
       offHeapAccount.close();
     }

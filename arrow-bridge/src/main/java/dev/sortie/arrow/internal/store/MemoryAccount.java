@@ -1,10 +1,15 @@
 package dev.sortie.arrow.internal.store;
 
+import java.util.function.LongSupplier;
+
 /**
  * What the task's memory manager has granted one store. That manager may tell the store to spill,
  * so it is never called under a lock.
  */
 final class MemoryAccount {
+  /** It asks for this much more than it needs, and keeps twice as much, to make few calls. */
+  static final long STEP_BYTES = 2 << 20;
+
   private final ExecutionMemory pool;
   private long granted;
   private int threadsInManager;
@@ -32,6 +37,19 @@ final class MemoryAccount {
     } finally {
       leaveManager(received);
     }
+  }
+
+  /** Asks for what it lacks, and says whether it then has enough. Asking may lower the need. */
+  boolean cover(LongSupplier needed) {
+    long missing = needed.getAsLong() - granted();
+    if (missing > 0) {
+      acquire(missing + STEP_BYTES);
+    }
+    return needed.getAsLong() <= granted();
+  }
+
+  void trimTo(long needed) {
+    releaseBeyond(needed, 2 * STEP_BYTES);
   }
 
   /** Gives back what is not needed, if that is more than is tolerated, and returns how much. */
