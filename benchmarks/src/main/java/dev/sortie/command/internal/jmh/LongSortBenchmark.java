@@ -37,6 +37,7 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
     jvmArgs = {
       "-Xms1g",
       "-Xmx1g",
+      "-XX:ActiveProcessorCount=1",
       "-XX:+IgnoreUnrecognizedVMOptions",
       "-XX:+AlwaysPreTouch",
       "-XX:+UseTransparentHugePages"

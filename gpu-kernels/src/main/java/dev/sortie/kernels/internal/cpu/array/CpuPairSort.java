@@ -52,13 +52,18 @@ record CpuPairSort(Table table, List<KeyColumn> keys, long words, long spare) {
     return sort;
   }
 
-  /** Writes a range of the output from the rows that the ordered words name. */
+  /**
+   * Writes a range of the output from the rows that the ordered words name. Its keys may be 0, to
+   * drop them.
+   */
   void move(CpuRowSort sort, int from, int to, SortInput in, SortOutput out) {
     long order = spare + 8L * from;
     int count = to - from;
     sort.writeOrder(from, count, order);
     int width = in.keys().width();
-    Gather.fixed(in.keys().address(), width, order, count, out.keys() + (long) width * from);
+    if (out.keys() != 0) {
+      Gather.fixed(in.keys().address(), width, order, count, out.keys() + (long) width * from);
+    }
     long values = out.values() + (long) in.valueWidth() * from;
     if (in.values() != 0) {
       Gather.fixed(in.values(), in.valueWidth(), order, count, values);

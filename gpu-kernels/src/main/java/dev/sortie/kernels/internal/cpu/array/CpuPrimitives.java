@@ -3,6 +3,7 @@ package dev.sortie.kernels.internal.cpu.array;
 import dev.sortie.kernels.internal.KeyColumn.Kind;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.array.BinAxis;
+import dev.sortie.kernels.internal.array.Cores;
 import dev.sortie.kernels.internal.array.KeyArray;
 import dev.sortie.kernels.internal.array.Primitives;
 import dev.sortie.kernels.internal.array.ScratchAllocator;
@@ -22,7 +23,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The library on the CPU. Segments and strides are worked on all cores, and the rest on one. */
+/** The library on the CPU. Sorts by one column, copies and strides take all cores, the rest one. */
 public final class CpuPrimitives implements Primitives {
   private @Nullable Consumer<String> log;
 
@@ -49,12 +50,12 @@ public final class CpuPrimitives implements Primitives {
 
   @Override
   public void upload(Object array, long byteOffset, long to, long bytes) {
-    Memory.copyFromArray(array, byteOffset, to, bytes);
+    Cores.copyFromArray(array, byteOffset, to, bytes);
   }
 
   @Override
   public void download(long from, Object array, long byteOffset, long bytes) {
-    Memory.copyToArray(from, array, byteOffset, bytes);
+    Cores.copyToArray(from, array, byteOffset, bytes);
   }
 
   @Override
@@ -75,7 +76,7 @@ public final class CpuPrimitives implements Primitives {
 
   @Override
   public long radixScratchBytes(int count, int keyWidth, int valueWidth, boolean mayOverwrite) {
-    return 2 * ScratchAllocator.aligned(8L * count);
+    return 2 * ScratchAllocator.aligned(8L * count) + CpuSegmentedSort.bytesForParts(count);
   }
 
   @Override
@@ -95,10 +96,19 @@ public final class CpuPrimitives implements Primitives {
     }
     if (endBit - beginBit < 8 * keys.width()) {
       keys = extractBits(keys, count, beginBit, endBit, out.keys());
+    } else if (Cores.share(count)) {
+      sortAsOneSegment(in, out, workspace);
+      return true;
     }
     CpuPairSort pairs = CpuPairSort.of(List.of(keys), count, workspace);
     pairs.move(pairs.sortFirst(count), 0, count, in, out);
     return true;
+  }
+
+  private static void sortAsOneSegment(SortInput in, SortOutput out, ScratchAllocator workspace) {
+    new CpuSegmentedSort(
+            in, Spans.ofLength(in.count(), in.count()), CpuRadixSort::new, out, workspace)
+        .sort();
   }
 
   private static KeyArray extractBits(KeyArray keys, int count, int beginBit, int endBit, long to) {
@@ -113,6 +123,13 @@ public final class CpuPrimitives implements Primitives {
   public void argsort(
       List<KeyArray> columns, int count, long positions, ScratchAllocator workspace) {
     launch("argsort", count);
+    if (columns.size() == 1 && Cores.share(count)) {
+      sortAsOneSegment(
+          new SortInput(columns.get(0), 0, Integer.BYTES, count),
+          new SortOutput(0, positions),
+          workspace);
+      return;
+    }
     CpuPairSort.of(columns, count, workspace).sortFirst(count).writeOrder(0, count, positions);
   }
 

@@ -2,6 +2,7 @@ package dev.sortie.kernels.internal.cpu.array;
 
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
+import dev.sortie.kernels.internal.array.Cores;
 import dev.sortie.kernels.internal.array.KeyArray;
 import dev.sortie.kernels.internal.array.ScratchAllocator;
 import dev.sortie.kernels.internal.array.SortInput;
@@ -26,6 +27,7 @@ import java.util.function.Supplier;
  */
 final class CpuSegmentedSort {
   private static final int SAMPLES_PER_PART = 32;
+  private static final int MOST_PARTS = 1024;
 
   private final SortInput in;
   private final Spans segments;
@@ -97,9 +99,17 @@ final class CpuSegmentedSort {
     pairs.move(sort, start(segments, first), start(segments, end), in, out);
   }
 
+  private static int partsOf(int rows) {
+    return Math.min(Math.min(4 * Cores.count(), rows / Cores.TASK_ROWS), MOST_PARTS);
+  }
+
+  /** What a sort of one segment takes from its workspace, beside two words for each row. */
+  static long bytesForParts(int rows) {
+    return (12L + RangeWords.BUFFER_BYTES) * partsOf(rows) + 3 * ScratchAllocator.ALIGNMENT;
+  }
+
   private void sortInParts(int from, int to) {
-    int parts = Math.min(4 * Cores.count(), (to - from) / Cores.TASK_ROWS);
-    int[] starts = listRowsByPart(from, to, sampleBounds(from, to, Math.min(parts, 1024)));
+    int[] starts = listRowsByPart(from, to, sampleBounds(from, to, partsOf(to - from)));
     Cores.forEach(
         starts.length - 1,
         part -> {
@@ -130,10 +140,7 @@ final class CpuSegmentedSort {
   /** A counting pass in as many slices as parts. Returns where each part starts, and the end. */
   private int[] listRowsByPart(int from, int to, Table bounds) {
     int parts = bounds.rows() + 1;
-    int[] slices = new int[parts + 1];
-    for (int i = 0; i <= parts; i++) {
-      slices[i] = from + (int) ((long) (to - from) * i / parts);
-    }
+    int[] slices = Slices.even(from, to, parts);
     long ids = pairs.spare();
     long buffers = workspace.take((long) RangeWords.BUFFER_BYTES * parts);
     int[][] places = new int[parts][];
@@ -146,7 +153,7 @@ final class CpuSegmentedSort {
               .findPartitions(ids + 4L * slices[i], buffers + (long) RangeWords.BUFFER_BYTES * i);
           places[i] = Partition.count(ids + 4L * slices[i], rows, parts);
         });
-    int[] starts = countsToPlaces(places, from);
+    int[] starts = Slices.countsToPlaces(places, parts, from);
     Cores.forEach(
         parts,
         i -> {
@@ -156,21 +163,6 @@ final class CpuSegmentedSort {
             Words.put(pairs.words(), next[Memory.getInt(ids + 4L * row)]++, row);
           }
         });
-    return starts;
-  }
-
-  private static int[] countsToPlaces(int[][] counts, int from) {
-    int[] starts = new int[counts.length + 1];
-    starts[0] = from;
-    for (int part = 0; part < counts.length; part++) {
-      int place = starts[part];
-      for (int[] slice : counts) {
-        int count = slice[part];
-        slice[part] = place;
-        place += count;
-      }
-      starts[part + 1] = place;
-    }
     return starts;
   }
 }

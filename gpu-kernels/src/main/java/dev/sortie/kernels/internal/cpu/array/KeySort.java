@@ -1,10 +1,11 @@
 package dev.sortie.kernels.internal.cpu.array;
 
 import dev.sortie.kernels.internal.KeyColumn.Kind;
+import dev.sortie.kernels.internal.array.Cores;
 import dev.sortie.kernels.internal.array.KeyArray;
 import dev.sortie.kernels.internal.array.ScratchAllocator;
-import dev.sortie.kernels.internal.cpu.sort.CpuRadixSort;
 import dev.sortie.kernels.internal.cpu.sort.Words;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Sorts keys that have no values as words of their own, which spares the gather. */
 final class KeySort {
@@ -17,13 +18,19 @@ final class KeySort {
     }
     long flip = keys.ordered(0);
     long mask = Words.lowBits(8 * keys.width());
-    for (int i = 0; i < count; i++) {
-      long bits = CpuElements.get(keys.address(), keys.width(), i);
-      if (keys.ordered(bits) != ((fold(bits, keys.width()) ^ flip) & mask)) {
-        return false;
-      }
-    }
-    return true;
+    AtomicBoolean suits = new AtomicBoolean(true);
+    Cores.forRanges(
+        count,
+        (first, end) -> {
+          for (int i = first; i < end; i++) {
+            long bits = CpuElements.get(keys.address(), keys.width(), i);
+            if (keys.ordered(bits) != ((fold(bits, keys.width()) ^ flip) & mask)) {
+              suits.set(false);
+              return;
+            }
+          }
+        });
+    return suits.get();
   }
 
   static void sort(
@@ -33,15 +40,23 @@ final class KeySort {
     long words = width == 8 ? out : workspace.take(8L * count);
     long flip = keys.ordered(0);
     boolean floating = keys.kind() == Kind.FLOAT;
-    for (int i = 0; i < count; i++) {
-      long bits = CpuElements.get(from, width, i);
-      Words.put(words, i, (floating ? fold(bits, width) : bits) ^ flip);
-    }
-    new CpuRadixSort().sort(words, workspace.take(8L * count), count, beginBit, endBit);
-    for (int i = 0; i < count; i++) {
-      long bits = Words.get(words, i) ^ flip;
-      CpuElements.put(out, width, i, floating ? fold(bits, width) : bits);
-    }
+    Cores.forRanges(
+        count,
+        (first, end) -> {
+          for (int i = first; i < end; i++) {
+            long bits = CpuElements.get(from, width, i);
+            Words.put(words, i, (floating ? fold(bits, width) : bits) ^ flip);
+          }
+        });
+    SharedRadixSort.sort(words, workspace.take(8L * count), count, beginBit, endBit);
+    Cores.forRanges(
+        count,
+        (first, end) -> {
+          for (int i = first; i < end; i++) {
+            long bits = Words.get(words, i) ^ flip;
+            CpuElements.put(out, width, i, floating ? fold(bits, width) : bits);
+          }
+        });
   }
 
   /** Inverts the magnitude of a negative float, and is its own inverse. */

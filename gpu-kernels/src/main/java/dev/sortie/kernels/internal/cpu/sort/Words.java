@@ -15,7 +15,7 @@ public final class Words {
   }
 
   /** The bits needed to write an unsigned value. */
-  static int bitLength(long value) {
+  public static int bitLength(long value) {
     return 64 - Long.numberOfLeadingZeros(value);
   }
 
