@@ -53,15 +53,48 @@ struct PutInOrder {
 };
 
 template <class Key>
+SORTIE_DEVICE Key of_lane_xor(Key key, u32 mask) {
+  return warp_read_xor(key, mask);
+}
+
+template <class Key>
+SORTIE_DEVICE Ranked<Key> of_lane_xor(Ranked<Key> item, u32 mask) {
+  return item.of_lane_xor(mask);
+}
+
+// Sorts the items of a block's first kCount threads, one each. All its threads must call.
+template <u32 kCount, class Item>
+SORTIE_DEVICE Item sort_across(Item item, Item (&shared)[kCount]) {
+  const u32 thread = thread_index();
+  auto keep = [&](Item other, u32 merged, u32 mask) {
+    const bool keeps_smaller = ((thread & mask) == 0) == ((thread & merged) == 0);
+    item = (other < item) == keeps_smaller ? other : item;
+  };
+  SORTIE_UNROLL
+  for (u32 merged = 2; merged <= kCount; merged *= 2) {
+    SORTIE_UNROLL
+    for (u32 mask = merged / 2; mask >= kWarp; mask /= 2) {
+      if (thread < kCount) shared[thread] = item;
+      block_sync();
+      if (thread < kCount) keep(shared[thread ^ mask], merged, mask);
+      block_sync();
+    }
+    if (thread >= kCount) continue;
+    SORTIE_UNROLL
+    for (u32 mask = smaller(merged, kWarp) / 2; mask > 0; mask /= 2)
+      keep(of_lane_xor(item, mask), merged, mask);
+  }
+  return item;
+}
+
+template <class Key>
 struct SortShort : BitonicTiling {
   using Item = Ranked<Key>;
 
   // The input and output may be the same buffers. A block may have fewer threads than kThreads,
   // and then gets the same part of Shared.
   struct Args {
-    Keys keys;
-    u64 key_mask;        // the ordered bits that count
-    slot32 indirect;     // whether the values are the rows at which to find the keys
+    MaskedKeys keys;
     void* keys_out;      // null to drop the keys
     const void* values;  // null for each row's position
     slot32 value_width;  // 0 without values
@@ -76,30 +109,19 @@ struct SortShort : BitonicTiling {
   static SORTIE_DEVICE void load(const Args& a, Range segment, u32 member, Item (&items)[kItems]) {
     const u32 group = 1u << a.group_bits;
     const u32 rows = segment.end - segment.begin;
-    u32 sources[kItems];
-    if (a.indirect) {
-      const u32* values = static_cast<const u32*>(a.values);
-      load_strided(values + segment.begin, member, group, rows, 0u, sources);
-    } else {
-      SORTIE_UNROLL
-      for (u32 j = 0; j < kItems; j++) sources[j] = segment.begin + member + j * group;
-      if (a.values != nullptr && member * kItems < rows) {
-        prefetch(static_cast<const u8*>(a.values) +
-                 u64{segment.begin + member * kItems} * a.value_width);
-      }
+    if (a.values != nullptr && member * kItems < rows) {
+      prefetch(static_cast<const u8*>(a.values) +
+               u64{segment.begin + member * kItems} * a.value_width);
     }
     with_width<sizeof(Key) == 8 ? 8 : 1>(a.keys.width, [&](auto zero) {
       using T = decltype(zero);
       T keys[kItems];
-      SORTIE_UNROLL
-      for (u32 j = 0; j < kItems; j++) {
-        keys[j] = member + j * group < rows ? a.keys.template as<T>()[sources[j]] : zero;
-      }
+      load_strided(a.keys.template as<T>() + segment.begin, member, group, rows, zero, keys);
+      a.keys.apply(keys);
       SORTIE_UNROLL
       for (u32 j = 0; j < kItems; j++) {
         const u32 position = member + j * group;
-        const Key key = Key(a.keys.order.of(keys[j])) & Key(a.key_mask);
-        items[j] = Item::of(position < rows ? key : ~Key{0}, position);
+        items[j] = Item::of(position < rows ? Key(keys[j]) : ~Key{0}, position);
       }
     });
   }

@@ -43,6 +43,10 @@ struct KeyOrder {
   template <class T>
   SORTIE_DEVICE T of_float(T bits) const {
     constexpr T kSign = T(T{1} << (8 * sizeof(T) - 1));
+    if constexpr (sizeof(T) == 4) {
+      const u32 canonical = canonical_float(bits);
+      return canonical ^ (u32(int(canonical) >> 31) | kSign) ^ T(flip);
+    }
     const T magnitude = bits & T(~kSign);
     const T ordered = magnitude > T(infinity) ? T(~T{0})
                       : bits > kSign          ? T(~bits)
@@ -93,6 +97,47 @@ struct Keys {
   }
 };
 
+// Keys of which only some ordered bits count.
+struct MaskedKeys : Keys {
+  u64 mask;
+
+  SORTIE_DEVICE u64 at(u64 index) const { return ordered(index) & mask; }
+
+  // Does the same to keys as they were read.
+  template <class T, u32 kItems>
+  SORTIE_DEVICE void apply(T (&keys)[kItems]) const {
+    if (sizeof(T) >= 4 && order.infinity != 0) {
+      SORTIE_UNROLL
+      for (T& key : keys) key = order.of_float(key) & T(mask);
+    } else {
+      SORTIE_UNROLL
+      for (T& key : keys) key = (key ^ T(order.flip)) & T(mask);
+    }
+  }
+};
+
+// A number below the limit that looks random, even for consecutive seeds.
+SORTIE_DEVICE u32 random_below(u32 limit, u32 seed) {
+  const u64 mixed = scramble(seed + 1);
+  return u32(u64{scramble(mixed * mixed >> 16)} * limit >> 32);
+}
+
+// A random row from one of some equal stretches of the rows.
+SORTIE_DEVICE u32 row_in_stretch(u32 rows, u32 stretch, u32 stretches) {
+  const u32 width = ~0u / stretches;
+  return u32(u64{stretch * width + random_below(width, stretch)} * rows >> 32);
+}
+
+// A block starts to fetch a range of an array into the cache.
+template <u32 kThreads>
+SORTIE_DEVICE void prefetch_rows(const void* array, u32 width, Range rows) {
+  const u8* const from = static_cast<const u8*>(array) + u64{rows.begin} * width;
+  const u32 bytes = (rows.end - rows.begin) * width;
+  SORTIE_NO_UNROLL
+  for (u32 at = thread_index() * kFetchedBytes; at < bytes; at += kThreads * kFetchedBytes)
+    prefetch(from + at);
+}
+
 // Reads items[j] from index first + j * stride, or makes it `padding` from `end` on.
 template <class T, class Item, u32 kItems>
 SORTIE_DEVICE void load_strided(const T* from, u32 first, u32 stride, u32 end, Item padding,
@@ -128,6 +173,21 @@ SORTIE_DEVICE u32 first_failing_near(u32 from, u32 to, Predicate holds) {
     step *= 2;
   }
   return first_failing(from, smaller(to, from + step - 1), holds);
+}
+
+// The same in fewer steps, by 1, 2, 4 or more neighbouring lanes with the same arguments. The whole
+// warp calls.
+template <class Predicate>
+SORTIE_DEVICE u32 first_failing_together(u32 lanes, u32 from, u32 to, Predicate holds) {
+  const u32 member = thread_index() & (lanes - 1);
+  while (warp_ballot(from < to) != 0) {
+    const u32 step = (to - from) / (lanes + 1) + 1;
+    const u32 probe = from + (member + 1) * step - 1;
+    const u32 votes = warp_ballot(probe < to && holds(probe)) >> (lane_index() - member);
+    from += count_ones(votes << (kWarp - lanes)) * step;
+    to = smaller(to, from + step - 1);
+  }
+  return from;
 }
 
 // The share of `count` items that one of `parts` takes, cut at multiples of `unit`.

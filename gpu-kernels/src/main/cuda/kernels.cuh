@@ -4,6 +4,8 @@
 #include "arrays.cuh"
 #include "bins.cuh"
 #include "bitonic.cuh"
+#include "bucket_sort.cuh"
+#include "buckets.cuh"
 #include "decode.cuh"
 #include "dictionary.cuh"
 #include "encode.cuh"
@@ -17,28 +19,42 @@
 #include "rows.cuh"
 #include "segments.cuh"
 #include "select.cuh"
+#include "shortlist.cuh"
 #include "split.cuh"
+#include "splitters.cuh"
 #include "stored.cuh"
 #include "ties.cuh"
 
 SORTIE_KERNEL(count_digits, CountDigits)
-SORTIE_KERNEL(radix_4_0, RadixPass<u32, NoValue, false>)
-SORTIE_KERNEL(radix_4_4, RadixPass<u32, u32, false>)
-SORTIE_KERNEL(radix_4_8, RadixPass<u32, u64, false>)
-SORTIE_KERNEL(radix_8_0, RadixPass<u64, NoValue, false>)
-SORTIE_KERNEL(radix_8_4, RadixPass<u64, u32, false>)
-SORTIE_KERNEL(radix_8_8, RadixPass<u64, u64, false>)
-SORTIE_KERNEL(radix_float_4_0, RadixPass<u32, NoValue, true>)
-SORTIE_KERNEL(radix_float_4_4, RadixPass<u32, u32, true>)
-SORTIE_KERNEL(radix_float_4_8, RadixPass<u32, u64, true>)
-SORTIE_KERNEL(radix_float_8_0, RadixPass<u64, NoValue, true>)
-SORTIE_KERNEL(radix_float_8_4, RadixPass<u64, u32, true>)
-SORTIE_KERNEL(radix_float_8_8, RadixPass<u64, u64, true>)
+SORTIE_KERNEL(radix_4_0, RadixPass<u32, NoValue, kOfIntegers>)
+SORTIE_KERNEL(radix_4_4, RadixPass<u32, u32, kOfIntegers>)
+SORTIE_KERNEL(radix_4_8, RadixPass<u32, u64, kOfIntegers>)
+SORTIE_KERNEL(radix_8_0, RadixPass<u64, NoValue, kOfIntegers>)
+SORTIE_KERNEL(radix_8_4, RadixPass<u64, u32, kOfIntegers>)
+SORTIE_KERNEL(radix_8_8, RadixPass<u64, u64, kOfIntegers>)
+SORTIE_KERNEL(radix_float_4_0, RadixPass<u32, NoValue, kOfFloats>)
+SORTIE_KERNEL(radix_float_4_4, RadixPass<u32, u32, kOfFloats>)
+SORTIE_KERNEL(radix_float_4_8, RadixPass<u32, u64, kOfFloats>)
+SORTIE_KERNEL(radix_float_8_0, RadixPass<u64, NoValue, kOfFloats>)
+SORTIE_KERNEL(radix_float_8_4, RadixPass<u64, u32, kOfFloats>)
+SORTIE_KERNEL(radix_float_8_8, RadixPass<u64, u64, kOfFloats>)
+SORTIE_KERNEL(radix_listed_8_0, RadixPass<u64, NoValue, kListed>)
+SORTIE_KERNEL(radix_listed_8_4, RadixPass<u64, u32, kListed>)
+SORTIE_KERNEL(radix_listed_8_8, RadixPass<u64, u64, kListed>)
+
+SORTIE_KERNEL(sample_segments, SampleSegments)
+SORTIE_KERNEL(choose_splitters, ChooseSplitters)
+SORTIE_KERNEL(classify_rows, ClassifyRows)
+SORTIE_KERNEL(place_parts, PlaceParts)
+SORTIE_KERNEL(find_buckets, FindBuckets)
+SORTIE_KERNEL(list_oversized, ListOversized)
+SORTIE_KERNEL(sort_buckets_4, SortBuckets<u32>)
+SORTIE_KERNEL(sort_buckets_8, SortBuckets<u64>)
+SORTIE_KERNEL(merge_chunks, MergeChunks)
 
 SORTIE_KERNEL(count_segments, CountSegments)
 SORTIE_KERNEL(group_segments, GroupSegments)
 SORTIE_KERNEL(plan_tiles, PlanTiles)
-SORTIE_KERNEL(fetch_low_bits, FetchLowBits)
 SORTIE_KERNEL(sort_short_4, SortShort<u32>)
 SORTIE_KERNEL(sort_short_8, SortShort<u64>)
 SORTIE_KERNEL(network_2, SortByNetwork<2>)
@@ -57,15 +73,17 @@ SORTIE_KERNEL(merge_8_8, MergeTiles<u64, u64>)
 SORTIE_KERNEL(count_buckets, CountBuckets)
 SORTIE_KERNEL(mark_range, MarkRange)
 SORTIE_KERNEL(list_marked, ListMarked)
+SORTIE_KERNEL(pick_threshold, PickThreshold)
+SORTIE_KERNEL(pass_threshold, PassThreshold)
+SORTIE_KERNEL(rank_candidates, RankCandidates)
 SORTIE_KERNEL(find_descent, FindDescent)
-SORTIE_KERNEL(sample_prefixes, SamplePrefixes)
+SORTIE_KERNEL(survey_sample, SurveySample)
 
 SORTIE_KERNEL(survey_fields, SurveyFields)
 SORTIE_KERNEL(encode_words, EncodeWords)
 SORTIE_KERNEL(find_partitions, FindPartitions<1>)
 SORTIE_KERNEL(find_partitions_long, FindPartitions<kWarp>)
-SORTIE_KERNEL(find_prefix_ties, FindTies<u32, false>)
-SORTIE_KERNEL(find_ties, FindTies<u64, true>)
+SORTIE_KERNEL(find_ties, FindTies)
 SORTIE_KERNEL(code_ties, CodeTies<1>)
 SORTIE_KERNEL(code_ties_long, CodeTies<kWarp>)
 

@@ -40,11 +40,11 @@ struct Split {
 };
 
 // How many of the first `diagonal` merged rows come from the left.
-template <class Left, class Right>
-SORTIE_DEVICE u32 merge_path(u32 diagonal, u32 left_rows, u32 right_rows, Left left, Right right) {
-  return first_failing(diagonal > right_rows ? diagonal - right_rows : 0,
-                       smaller(diagonal, left_rows),
-                       [&](u32 i) { return left(i) <= right(diagonal - 1 - i); });
+template <class Left, class Right, class Search>
+SORTIE_DEVICE u32 merge_path(u32 diagonal, u32 left_rows, u32 right_rows, Left left, Right right,
+                             Search search) {
+  return search(diagonal > right_rows ? diagonal - right_rows : 0, smaller(diagonal, left_rows),
+                [&](u32 i) { return left(i) <= right(diagonal - 1 - i); });
 }
 
 // The two sides are addressed by the same row numbers, and may lie in different buffers.
@@ -57,25 +57,49 @@ struct MergeInput {
 };
 
 struct SplitRuns : Tiling<64, 1> {
-  using Args = MergeInput;
+  struct Args : MergeInput {
+    slot32 lanes;  // for each tile
+  };
   using Shared = NoShared;
 
+  // Every probe is a trip to memory. Runs of like keys split within a few times the root of their
+  // length from where they would give even shares, so two probes there often save half of the rest.
+  template <class Predicate>
+  static SORTIE_DEVICE u32 search(const Args& a, u32 from, u32 to, u32 guess, Predicate holds) {
+    const u32 margin = 2u << ((highest_one((to - from) | 1) + 1) / 2);
+    const u32 low = guess - smaller(margin, guess - from);
+    const u32 high = smaller(to, guess + margin);
+    const bool is_below = low > from && !holds(low - 1);
+    const bool is_above = high < to && holds(high);
+    return first_failing_together(a.lanes,
+                                  is_below   ? from
+                                  : is_above ? high + 1
+                                             : low,
+                                  is_below   ? low - 1
+                                  : is_above ? to
+                                             : high,
+                                  holds);
+  }
+
   static SORTIE_DEVICE void run(const Args& a, Shared&) {
-    const u32 tile = grid_index();
-    if (tile >= a.tiles) return;
+    const u32 tile = smaller<u32>(grid_index() / a.lanes, a.tiles - 1);
     const u32 index = first_failing(1, divide_up(a.pairs.runs, 2 * a.pairs.span),
                                     [&](u32 pair) { return a.pairs.first_tile(pair) <= tile; }) -
                       1;
     const RunPair pair = a.pairs.at(index);
     const u32 diagonal = smaller(a.pairs.rows_before(index, tile), pair.end - pair.begin);
+    const u32 even_share =
+        u32(u64{diagonal} * (pair.middle - pair.begin) / larger(1u, pair.end - pair.begin));
     with_width(a.left.width, [&](auto zero) {
       using T = decltype(zero);
       const T* left = a.left.as<T>() + pair.begin;
       const T* right = static_cast<const T*>(a.right) + pair.middle;
-      a.splits[tile] = {index, merge_path(
-                                   diagonal, pair.middle - pair.begin, pair.end - pair.middle,
-                                   [&](u32 i) { return a.left.order.of(left[i]); },
-                                   [&](u32 i) { return a.left.order.of(right[i]); })};
+      const u32 left_rows = merge_path(
+          diagonal, pair.middle - pair.begin, pair.end - pair.middle,
+          [&](u32 i) { return a.left.order.of(left[i]); },
+          [&](u32 i) { return a.left.order.of(right[i]); },
+          [&](u32 from, u32 to, auto holds) { return search(a, from, to, even_share, holds); });
+      if (grid_index() == tile * a.lanes) a.splits[tile] = {index, left_rows};
     });
   }
 };
@@ -112,7 +136,8 @@ struct MergeTiles : MergeTiling {
     if (diagonal >= rows) return;
     u32 left = merge_path(
         diagonal, left_rows, rows - left_rows, [&](u32 i) { return order(s.keys[i]); },
-        [&](u32 i) { return order(s.keys[left_rows + i]); });
+        [&](u32 i) { return order(s.keys[left_rows + i]); },
+        [](auto... search) { return first_failing(search...); });
     u32 right = left_rows + diagonal - left;
     Key left_key = order(s.keys[left]);
     Key right_key = order(s.keys[right]);
@@ -151,6 +176,7 @@ struct MergeTiles : MergeTiling {
            rows, keys);
     });
     load(a.left_values + left, a.right_values + right, left_rows, has_values ? rows : 0, values);
+
     SORTIE_UNROLL
     for (u32 j = 0; j < kItems; j++) {
       s.keys[thread_index() + j * kThreads] = keys[j];

@@ -3,90 +3,7 @@
 #pragma once
 
 #include "common.cuh"
-
-constexpr u32 kDigitBits = 8;
-constexpr u32 kDigitValues = 1u << kDigitBits;
-constexpr u32 kMostDigits = 64 / kDigitBits;
-
-struct Tile {
-  u32 begin;
-  u32 count;
-  u32 segment;
-  u32 segment_begin;
-} __attribute__((aligned(16)));
-
-// The tiles of a segment are consecutive. A table may end with unused tiles, whose count is 0.
-struct Tiles {
-  const Tile* table;  // null for a single segment, of `rows` rows
-  slot32 rows;
-
-  SORTIE_DEVICE Tile at(u32 index, u32 tile_size) const {
-    if (table != nullptr) return table[index];
-    return {index * tile_size, smaller(tile_size, rows - index * tile_size), 0, 0};
-  }
-};
-
-// Counts the values of every digit in one read of the keys.
-struct CountDigits : HistogramTiling {
-  struct Args {
-    Keys keys;
-    Tiles tiles;
-    slot32 tile_count;
-    slot32 begin_bit;
-    slot32 bits;
-    u32* counts;  // [segment][digit][value], zeroed
-  };
-  struct Shared {
-    u32 counts[kMostDigits * kDigitValues];
-  };
-
-  template <class T>
-  static SORTIE_DEVICE void count(const Args& a, Shared& s, Tile tile, u32 digits) {
-    const T mask = T(~u64{0} >> (64 - a.bits));
-    for (u32 first = thread_index(); first < tile.count; first += kTile) {
-      T keys[kItems];
-      load_strided(a.keys.as<T>() + tile.begin, first, kThreads, tile.count, T{0}, keys);
-      SORTIE_UNROLL
-      for (u32 j = 0; j < kItems; j++) {
-        if (first + j * kThreads >= tile.count) break;
-        const T key = T(a.keys.order.of(keys[j]) >> a.begin_bit) & mask;
-        SORTIE_UNROLL
-        for (u32 digit = 0; digit < sizeof(T); digit++) {
-          const u32 value = u8(key >> (digit * kDigitBits));
-          if (digit < digits) atomic_add(&s.counts[digit * kDigitValues + value], 1);
-        }
-      }
-    }
-  }
-
-  static SORTIE_DEVICE void flush(Shared& s, u32* counts, u32 size) {
-    block_sync();
-    for (u32 i = thread_index(); i < size; i += kThreads) {
-      if (s.counts[i] != 0) atomic_add(&counts[i], s.counts[i]);
-      s.counts[i] = 0;
-    }
-    block_sync();
-  }
-
-  static SORTIE_DEVICE void run(const Args& a, Shared& s) {
-    const u32 digits = divide_up(a.bits, kDigitBits);
-    const u32 size = digits * kDigitValues;
-    for (u32 i = thread_index(); i < size; i += kThreads) s.counts[i] = 0;
-    block_sync();
-    const Range mine = share_of(a.tile_count, block_index(), block_count(), 1);
-    u32 segment = 0;
-    for (u32 index = mine.begin; index < mine.end; index++) {
-      const Tile tile = a.tiles.at(index, kTile);
-      if (tile.count == 0) break;
-      if (index != mine.begin && tile.segment != segment) {
-        flush(s, a.counts + u64{segment} * size, size);
-      }
-      segment = tile.segment;
-      with_width(a.keys.width, [&](auto zero) { count<decltype(zero)>(a, s, tile, digits); });
-    }
-    flush(s, a.counts + u64{segment} * size, size);
-  }
-};
+#include "digits.cuh"
 
 // What a tile tells later ones about one digit value: two flags, and a count of 30 bits.
 //
@@ -118,18 +35,23 @@ SORTIE_DEVICE u32 sum_before(const u32* states, u32 tile) {
 }
 }  // namespace look_back
 
-// Moves every row to its place by one digit. kFloat keeps floating-point keys bit for bit, which
-// costs working out their order at every use.
-template <class Key, class Value, bool kFloat>
+// Where a pass finds a row's digit. Floating-point keys are kept bit for bit, which costs working
+// out their order at every use. Listed digits are an array of bytes beside the keys.
+enum Digits { kOfIntegers, kOfFloats, kListed };
+
+// Moves every row to its place by one digit.
+template <class Key, class Value, Digits kDigits>
 struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
   using Tuned = RadixTiling<sizeof(Key) + kBytesOf<Value>>;
   using Tuned::kItems;
   using Tuned::kThreads;
   using Tuned::kTile;
   static constexpr u32 kWarps = kThreads / kWarp;
+  static constexpr bool kFloat = kDigits == kOfFloats;
+  static constexpr bool kKeepsDigits = kDigits != kOfIntegers;
   static constexpr bool kPairs = kBytesOf<Value> != 0;
   // Only a sort that returns positions may change its keys on the way.
-  static constexpr bool kMayRecode = kBytesOf<Value> == 4 && !kFloat;
+  static constexpr bool kMayRecode = kBytesOf<Value> == 4 && kDigits == kOfIntegers;
 
   struct Args {
     Keys keys;
@@ -140,6 +62,8 @@ struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
     slot32 out_width;
     slot32 store_shift;  // applies when the keys leave narrower than Key
     Value* values_out;
+    const u8* listed_digits;
+    slot32 ahead;  // which later tile to prefetch, or 0
     slot32 shift;
     slot32 mask;
     Tiles tiles;
@@ -211,6 +135,28 @@ struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
     for (u32 j = 0; j < kItems; j++) values[j] = tile.begin + first + j * kWarp;
   }
 
+  template <class DigitOf>
+  static SORTIE_DEVICE void pack(u32 (&packed)[(kItems + 3) / 4], DigitOf digit_of) {
+    SORTIE_UNROLL
+    for (u32 j = 0; j < kItems; j++)
+      packed[j / 4] = (j % 4 == 0 ? 0 : packed[j / 4]) | digit_of(j) << (j % 4 * 8);
+  }
+
+  static SORTIE_DEVICE void prefetch_values(const Args& a, Tile tile) {
+    if (a.values == nullptr) return;
+    prefetch_rows<kThreads>(a.values, kBytesOf<Value>, {tile.begin, tile.begin + tile.count});
+  }
+
+  // Keeps the memory busy while blocks that started together all rank.
+  static SORTIE_DEVICE void prefetch_tile(const Args& a, u32 index) {
+    if (index >= block_count()) return;
+    const Tile tile = a.tiles.at(index, kTile);
+    const Range rows = {tile.begin, tile.begin + tile.count};
+    prefetch_rows<kThreads>(a.keys.data, a.keys.width, rows);
+    prefetch_values(a, tile);
+    if constexpr (kDigits == kListed) prefetch_rows<kThreads>(a.listed_digits, 1, rows);
+  }
+
   // A pass is limited by the cache's requests, one for each line that a store touches. So a warp
   // takes one digit value at a time, and lines its lanes up with the output.
   template <class T, u32 kStride>
@@ -253,7 +199,7 @@ struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
     u32* const places = s.places[warp_index()];
     if (thread == 0) {
       s.tile = atomic_add(a.ticket, 1);
-      s.shift = a.shift;
+      s.shift = kKeepsDigits ? 0 : a.shift;
       s.long_count = 0;
     }
     SORTIE_UNROLL
@@ -268,16 +214,33 @@ struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
     Digit digit = {a.keys.order, a.shift, a.mask, flip};
     Key keys[kItems];
     [[maybe_unused]] Value values[kItems];
+    // Digits that are dear to find are kept, four to a register.
+    [[maybe_unused]] u32 kept[(kItems + 3) / 4];
+    if constexpr (kDigits == kListed) {
+      u32 listed[kItems];
+      load_strided(a.listed_digits + tile.begin, first, kWarp, tile.count, u32{a.mask}, listed);
+      pack(kept, [&](u32 j) { return listed[j]; });
+    }
     load_keys(a, tile, first, keys);
-    if constexpr (kPairs) load_values(a, tile, first, values);
-    auto digit_of = [&](u32 j) {
-      return kFloat && first + j * kWarp >= tile.count ? a.mask : digit(keys[j]);
+    if constexpr (kPairs && !kKeepsDigits) load_values(a, tile, first, values);
+    if constexpr (kPairs && kKeepsDigits) prefetch_values(a, tile);
+    if constexpr (kFloat) {
+      const int left = int(tile.count - first);
+      pack(kept, [&](u32 j) { return int(j * kWarp) < left ? digit(keys[j]) : a.mask; });
+      digit.shift = 0;
+    }
+    auto digit_of = [&](u32 j) -> u32 {
+      if constexpr (kKeepsDigits) return u8(kept[j / 4] >> digit.shift >> (j % 4 * 8));
+      return digit(keys[j]);
     };
 
     // Count first, so that later tiles learn the counts while this one ranks.
     SORTIE_UNROLL
     for (u32 j = 0; j < kItems; j++) atomic_add(&places[digit_of(j)], 1);
     block_sync();
+
+    // Only now are there registers for them.
+    if constexpr (kPairs && kKeepsDigits) load_values(a, tile, first, values);
 
     // From here on, thread d also speaks for digit value d.
     const bool speaks = thread < kDigitValues;
@@ -307,6 +270,8 @@ struct RadixPass : RadixTiling<sizeof(Key) + kBytesOf<Value>> {
       }
     }
     block_sync();
+
+    if (a.ahead != 0) prefetch_tile(a, index + a.ahead);
 
     // Left to itself, the compiler keeps every digit from the count, and runs out of registers.
     digit.shift = s.shift;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common.cuh"
-#include "radix.cuh"
+#include "digits.cuh"
 
 // Class c holds segments of up to kShortest << c rows. The last class holds all longer ones.
 constexpr u32 kShortest = BitonicTiling::kItems;
@@ -116,26 +116,6 @@ struct PlanTiles : RowTiling {
       const u32 begin = segment.begin + tile * a.tile_size;
       a.tiles[first + tile] = {begin, smaller<u32>(a.tile_size, segment.end - begin), index,
                                segment.begin};
-    }
-  }
-};
-
-// Fetches the low 32 ordered bits of the keys of the segments' rows. Each has as many blocks.
-struct FetchLowBits : RowTiling {
-  struct Args {
-    Segments segments;
-    Keys keys;
-    const u32* rows;
-    u32* out;
-  };
-  using Shared = NoShared;
-
-  static SORTIE_DEVICE void run(const Args& a, Shared&) {
-    const u32 parts = block_count() / a.segments.count;
-    const Range segment = a.segments.at(block_index() / parts);
-    const u32 first = segment.begin + block_index() % parts * kThreads + thread_index();
-    for (u32 i = first; i < segment.end; i += parts * kThreads) {
-      a.out[i] = u32(a.keys.ordered(a.rows[i]));
     }
   }
 };

@@ -23,7 +23,7 @@ extern __shared__ __align__(16) u8 shared_memory[];
 
 constexpr u32 kAllLanes = 0xffffffffu;
 
-// The least that any card which runs this code allows a block, and a multiprocessor.
+// The least that any GPU which runs this code allows a block, and a multiprocessor.
 #if __CUDA_ARCH__ >= 800
 constexpr u32 kMostSharedBytes = 99 << 10;
 constexpr u32 kResidentThreads = 1536;
@@ -42,6 +42,8 @@ SORTIE_DEVICE u32 block_index() { return blockIdx.x; }
 SORTIE_DEVICE u32 block_count() { return gridDim.x; }
 
 SORTIE_DEVICE void block_sync() { __syncthreads(); }
+// A barrier that also counts votes.
+SORTIE_DEVICE u32 block_count_if(bool vote) { return __syncthreads_count(vote); }
 SORTIE_DEVICE u32 warp_ballot(bool vote) { return __ballot_sync(kAllLanes, vote); }
 
 template <class T>
@@ -92,12 +94,41 @@ SORTIE_DEVICE u32 load_relaxed(const u32* at) {
   return value;
 }
 
+SORTIE_DEVICE u64 load_relaxed(const u64* at) {
+  u64 value;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(at) : "memory");
+  return value;
+}
+
 SORTIE_DEVICE void store_relaxed(u32* at, u32 value) {
   asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(at), "r"(value) : "memory");
 }
 
 SORTIE_DEVICE void prefetch(const void* at) {
   asm volatile("prefetch.global.L2 [%0];" : : "l"(at));
+}
+
+// The bits of a float, with -0.0 as 0.0 and every NaN as 0x7fffffff, which is what adding 0 does.
+SORTIE_DEVICE u32 canonical_float(u32 bits) {
+  asm("{ .reg .f32 x; mov.b32 x, %0; add.rn.f32 x, x, 0f00000000; mov.b32 %0, x; }" : "+r"(bits));
+  return bits;
+}
+
+// Subtracts 1 from the total if the first row precedes the other, by key and then by position.
+SORTIE_DEVICE void count_down_if_before(u32& total, u32 key, u32 position, u32 other_key,
+                                        u32 other_position) {
+  asm("{ .reg .u32 t; sub.cc.u32 t, %2, %4; subc.cc.u32 t, %1, %3; subc.u32 %0, %0, 0; }"
+      : "+r"(total)
+      : "r"(key), "r"(position), "r"(other_key), "r"(other_position));
+}
+
+SORTIE_DEVICE void count_down_if_before(u32& total, u64 key, u32 position, u64 other_key,
+                                        u32 other_position) {
+  asm("{ .reg .u32 t; sub.cc.u32 t, %3, %6; subc.cc.u32 t, %2, %5; subc.cc.u32 t, %1, %4;"
+      "  subc.u32 %0, %0, 0; }"
+      : "+r"(total)
+      : "r"(u32(key >> 32)), "r"(u32(key)), "r"(position), "r"(u32(other_key >> 32)),
+        "r"(u32(other_key)), "r"(other_position));
 }
 
 SORTIE_DEVICE u32 count_ones(u32 bits) { return __popc(bits); }

@@ -21,12 +21,11 @@
 // In place of the start of its run, for a row that has its final place.
 constexpr u32 kSettled = ~0u;
 
-// Lists the runs of two or more equal words, in no fixed order. With kRounds, it also keeps the
-// state that refining them in rounds needs.
-template <class Word, bool kRounds>
+// Lists the runs of two or more equal words, in no fixed order, and keeps the state
+// that refining them in rounds needs.
 struct FindTies : StreamingTiling {
   struct Args {
-    const Word* words;
+    const u64* words;
     slot32 count;
     Range* runs;
     Census* census;  // zeroed, as is the cursor
@@ -45,16 +44,15 @@ struct FindTies : StreamingTiling {
   };
 
   static SORTIE_DEVICE bool same_run(const Args& a, u32 i, u32 j) {
-    return !kRounds || a.old_starts == nullptr || a.old_starts[i] == a.old_starts[j];
+    return a.old_starts == nullptr || a.old_starts[i] == a.old_starts[j];
   }
 
-  static SORTIE_DEVICE bool is_open(const Args& a, u32 i, Word word) {
-    return !kRounds || a.old_starts == nullptr ||
-           (a.old_starts[i] != kSettled && word != a.pivot_code);
+  static SORTIE_DEVICE bool is_open(const Args& a, u32 i, u64 word) {
+    return a.old_starts == nullptr || (a.old_starts[i] != kSettled && word != a.pivot_code);
   }
 
   // Only a run that began before this warp's rows needs a search.
-  static SORTIE_DEVICE u32 start_of_run(const Args& a, u32 i, Word word, bool follows) {
+  static SORTIE_DEVICE u32 start_of_run(const Args& a, u32 i, u64 word, bool follows) {
     const u32 heads = warp_ballot(!follows) & lanes_up_to_mine();
     u32 earlier = 0;
     if (lane_index() == 0 && follows) {
@@ -73,8 +71,8 @@ struct FindTies : StreamingTiling {
     if (thread_index() == 0) s.count = 0;
     block_sync();
     const u32 first = block_index() * kTile + thread_index();
-    Word words[kItems];
-    load_strided(a.words, first, kThreads, a.count, Word{0}, words);
+    u64 words[kItems];
+    load_strided(a.words, first, kThreads, a.count, u64{0}, words);
     u32 heads = 0;
     SORTIE_UNROLL
     for (u32 j = 0; j < kItems; j++) {
@@ -87,22 +85,18 @@ struct FindTies : StreamingTiling {
       const bool follows = open && i > 0 && ties_with(i - 1);
       const bool leads = open && !follows && i + 1 < a.count && ties_with(i + 1);
       heads |= u32{leads} << j;
-      if constexpr (kRounds) {
-        const u32 start = start_of_run(a, i, words[j], follows);
-        if (i < a.count) a.starts[i] = follows || leads ? start : kSettled;
-      }
+      const u32 start = start_of_run(a, i, words[j], follows);
+      if (i < a.count) a.starts[i] = follows || leads ? start : kSettled;
     }
     for (; heads != 0; heads &= heads - 1) {
       const u32 i = first + lowest_one(heads) * kThreads;
-      const Word word = a.words[i];
+      const u64 word = a.words[i];
       const Range run = {i, first_failing_near(i + 2, a.count, [&](u32 other) {
                            return a.words[other] == word && same_run(a, i, other);
                          })};
       s.runs[atomic_add(&s.count, 1)] = run;
       s.census.add(run);
-      if constexpr (kRounds) {
-        a.pivots[i] = a.rows[i + scramble(u64{run.end} << 32 | run.begin) % (run.end - run.begin)];
-      }
+      a.pivots[i] = a.rows[i + scramble(u64{run.end} << 32 | run.begin) % (run.end - run.begin)];
     }
     block_sync();
     if (s.count == 0) return;

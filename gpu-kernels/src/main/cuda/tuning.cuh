@@ -12,12 +12,14 @@ struct Tiling {
   static constexpr u32 kTile = Threads * Items;
 };
 
-// A block may have 64 KiB of shared memory on sm_75, and at least 99 KiB on later cards. The
+// A block may have 64 KiB of shared memory on sm_75, and at least 99 KiB on later GPUs. The
 // fake driver tests the smaller tiles.
 #if __CUDA_ARCH__ >= 800
 constexpr u32 kRadixThreadBytes = 160;
+constexpr u32 kBucketItems = 12;
 #else
 constexpr u32 kRadixThreadBytes = 88;
+constexpr u32 kBucketItems = 7;
 #endif
 
 // By the bytes of a key and its value. Larger tiles write longer stretches. One of 12-byte rows
@@ -32,6 +34,15 @@ constexpr u32 kLongStretch = 256;
 // How many earlier tiles a look-back reads at once.
 constexpr u32 kLookBackWindow = 4;
 
+// What one prefetch brings.
+constexpr u32 kFetchedBytes = 64;
+
+using BucketTiling = Tiling<512, kBucketItems, 2>;
+// A block samples 2^kGapBits keys of a crowded bucket.
+constexpr u32 kGapBits = 8;
+
+using ClassifyTiling = Tiling<512, 7, 3>;
+using FilterTiling = Tiling<256, 16, 4>;
 using HistogramTiling = Tiling<512, 16, 3>;
 using BitonicTiling = Tiling<512, 8, 2>;
 // An odd count spreads the threads' serial merges over the banks of shared memory.

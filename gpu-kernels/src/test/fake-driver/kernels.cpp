@@ -22,6 +22,17 @@ inline u32 block_count() { return fake_driver::position.blocks; }
 
 inline void block_sync() { fake_driver::wait_for_block(); }
 
+inline u32 block_count_if(bool vote) {
+  static u32 votes;
+  votes = 0;
+  block_sync();
+  votes += vote;
+  block_sync();
+  const u32 total = votes;
+  block_sync();
+  return total;
+}
+
 inline u32 lanes_holding(const u64* values, u64 value) {
   u32 lanes = 0;
   for (u32 lane = 0; lane < kWarp; lane++) lanes |= u32{values[lane] == value} << lane;
@@ -64,8 +75,18 @@ inline void atomic_or(u32* at, u32 value) { *at |= value; }
 inline void atomic_or(u64* at, u64 value) { *at |= value; }
 
 inline u32 load_relaxed(const u32* at) { return *at; }
+inline u64 load_relaxed(const u64* at) { return *at; }
 inline void store_relaxed(u32* at, u32 value) { *at = value; }
 inline void prefetch(const void*) {}
+
+inline u32 canonical_float(u32 bits) {
+  return (bits & 0x7fffffff) > 0x7f800000 ? 0x7fffffff : bits == 0x80000000 ? 0 : bits;
+}
+
+inline void count_down_if_before(u32& total, u64 key, u32 position, u64 other_key,
+                                 u32 other_position) {
+  total -= key < other_key || (key == other_key && position < other_position);
+}
 
 inline u32 count_ones(u32 bits) { return __builtin_popcount(bits); }
 inline u32 highest_one(u32 bits) { return 31 - __builtin_clz(bits); }

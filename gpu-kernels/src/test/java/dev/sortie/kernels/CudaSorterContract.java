@@ -93,6 +93,21 @@ abstract class CudaSorterContract extends SorterContract {
     }
   }
 
+  /** Arrays travel through the two halves, of 8 MiB each, of a pinned buffer. */
+  @Test
+  void copiesArraysAroundTheSizesOfItsBuffer() {
+    for (int kibibytes : new int[] {300, 8192, 16_384, 25_000}) {
+      for (int extra = 0; extra <= 1; extra++) {
+        long[] numbers = random.longs(128L * kibibytes + extra).toArray();
+        try (Buffer<long[]> first = sorter.upload(Buffer.of(numbers));
+            Buffer<long[]> second = sorter.upload(Buffer.of(numbers).slice(1, numbers.length))) {
+          assertArrayEquals(numbers, first.toArray());
+          assertArrayEquals(Arrays.copyOfRange(numbers, 1, numbers.length), second.toArray());
+        }
+      }
+    }
+  }
+
   /** Only the stream orders the caller's own work with the sorter's. */
   @Test
   void queuesOnTheCallersStreamUntilGivenAnother() {

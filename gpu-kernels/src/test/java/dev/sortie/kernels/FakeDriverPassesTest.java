@@ -28,9 +28,10 @@ class FakeDriverPassesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "ffffffffffffffff, 4 4 4 4",
+    "ffffffffffffffff, 8",
     "0101010101010101, 8 8 8 8 4 4 4 4",
-    "0000000fffffffff, 8 4 4 4 4",
+    "0000000fffffffff, 8",
+    "0000000101010101, 8 4 4 4 4",
     "00ff0000000000ff, 8 4",
     "000000ffff000000, 4 4",
     "0000000000000000, ''"
@@ -46,6 +47,33 @@ class FakeDriverPassesTest {
   }
 
   @Test
+  void evenKeysOfFourBytesTakeOnePassAndSkewedOnesAll() {
+    int[] even = random.ints(2 * COUNT).toArray();
+    int[] skewed = IntStream.of(even).map(key -> key >>> random.nextInt(Integer.SIZE)).toArray();
+    for (int[] keys : List.of(even, skewed)) {
+      int[] expected = IntStream.of(keys).sorted().toArray();
+      assertEquals(
+          keys == even ? "4" : "4 4 4 4",
+          passes(sorter -> sorter.sort(Buffer.of(keys), Order.ASCENDING)));
+      assertArrayEquals(expected, keys);
+    }
+  }
+
+  @Test
+  void skewedKeysOfEightBytesTakeOnePassBySplitters() {
+    long[] keys = random.longs(3 * COUNT).map(key -> key >>> random.nextInt(Long.SIZE)).toArray();
+    assertEquals("listed", passesOfArgsort(keys));
+  }
+
+  @Test
+  void aStrayKeyAboveThePrefixRulesItOut() {
+    long[] keys = random.longs(3 * COUNT, 0, 1L << 56).toArray();
+    assertEquals("8", passesOfArgsort(keys));
+    keys[keys.length - 2] = -1;
+    assertEquals("listed", passesOfArgsort(keys));
+  }
+
+  @Test
   void aDigitThatVariesInTheLastKeyAloneIsLive() {
     long[] keys = random.longs(COUNT, 0, 256).toArray();
     keys[COUNT - 1] = 1L << 50;
@@ -55,16 +83,17 @@ class FakeDriverPassesTest {
   }
 
   private static String passesOfArgsort(long[] keys) {
-    int[] order = new int[COUNT];
+    int[] order = new int[keys.length];
     String passes =
         passes(sorter -> sorter.argsort(Buffer.of(keys), Order.ASCENDING, Buffer.of(order)));
     assertArrayEquals(
-        TestTable.stablySorted(IntStream.range(0, COUNT), Comparator.comparingLong(i -> keys[i])),
+        TestTable.stablySorted(
+            IntStream.range(0, keys.length), Comparator.comparingLong(i -> keys[i])),
         order);
     return passes;
   }
 
-  /** The key width of each pass. */
+  /** The key width of each pass, or "listed" if splitters gave its digits. */
   private static String passes(Consumer<Sorter> work) {
     FakeDriver.ofThisProcess();
     List<String> log = new ArrayList<>();

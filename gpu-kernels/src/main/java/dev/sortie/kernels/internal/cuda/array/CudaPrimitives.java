@@ -18,8 +18,7 @@ import dev.sortie.kernels.internal.cuda.driver.CudaStream;
 import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
 import dev.sortie.kernels.internal.cuda.driver.Kernel;
 import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
-import dev.sortie.kernels.internal.cuda.sort.Argsort;
-import dev.sortie.kernels.internal.cuda.sort.CudaRadixSort;
+import dev.sortie.kernels.internal.cuda.sort.ArraySort;
 import dev.sortie.kernels.internal.cuda.sort.CudaRowSort;
 import dev.sortie.kernels.internal.cuda.sort.CudaSegmentedSort;
 import dev.sortie.kernels.internal.cuda.sort.DeviceKeys;
@@ -27,6 +26,7 @@ import dev.sortie.kernels.internal.cuda.sort.DevicePairs;
 import dev.sortie.kernels.internal.cuda.sort.Merge;
 import dev.sortie.kernels.internal.cuda.sort.RowKeys;
 import dev.sortie.kernels.internal.cuda.sort.Selection;
+import dev.sortie.kernels.internal.cuda.sort.Shortlist;
 import dev.sortie.kernels.internal.cuda.sort.SizeClasses;
 import dev.sortie.kernels.internal.cuda.sort.SortRequest;
 import dev.sortie.kernels.internal.cuda.sort.TieBreaker;
@@ -35,7 +35,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The public library's operations on one card, by the kernels that sort tables. */
+/** The public library's operations on one GPU, by the kernels that sort tables. */
 public final class CudaPrimitives implements Primitives {
   private static final ScratchAllocator NO_WORKSPACE =
       bytes -> {
@@ -77,6 +77,10 @@ public final class CudaPrimitives implements Primitives {
   private static SortRequest jobOf(SortInput in) {
     DeviceKeys keys = keysOf(in.keys());
     return new SortRequest(keys, in.values(), in.valueWidth(), in.count(), 0, keys.bits());
+  }
+
+  private static SortRequest jobOf(KeyArray keys, int count) {
+    return jobOf(new SortInput(keys, 0, 0, count));
   }
 
   private static DevicePairs pairsOf(SortOutput out) {
@@ -139,8 +143,7 @@ public final class CudaPrimitives implements Primitives {
     long spare =
         ScratchAllocator.aligned((long) keyWidth * count)
             + ScratchAllocator.aligned((long) valueWidth * count);
-    return CudaRadixSort.scratchBytes(work(NO_WORKSPACE), count, keyWidth, valueWidth)
-        + (mayOverwrite ? 0 : spare);
+    return ArraySort.mostBytes(count) + (mayOverwrite ? 0 : spare);
   }
 
   @Override
@@ -151,15 +154,18 @@ public final class CudaPrimitives implements Primitives {
       boolean mayOverwrite,
       SortOutput out,
       ScratchAllocator workspace) {
-    DeviceWork work = work(workspace);
+    DeviceWork work =
+        work(workspace)
+            .reusing(
+                radixScratchBytes(in.count(), in.keys().width(), in.valueWidth(), mayOverwrite));
     SortRequest job =
         new SortRequest(
             keysOf(in.keys()), in.values(), in.valueWidth(), in.count(), beginBit, endBit);
     DevicePairs to = pairsOf(out);
-    if (mayOverwrite && !SizeClasses.isShort(work, job.rows())) {
-      return CudaRadixSort.of(work, job).alternate(job.input(), to, job.input()).equals(to);
+    if (mayOverwrite) {
+      return ArraySort.sortOverwriting(work, job, to).equals(to);
     }
-    CudaSegmentedSort.sortWhole(work, job, to);
+    ArraySort.sort(work, job, to);
     return true;
   }
 
@@ -169,7 +175,7 @@ public final class CudaPrimitives implements Primitives {
     DeviceWork work = work(workspace);
     if (columns.size() == 1) {
       DeviceKeys keys = keysOf(columns.get(0));
-      Argsort.run(work, keys, keys.bits(), count, positions);
+      ArraySort.argsort(work, keys, keys.bits(), count, false, positions);
       return;
     }
     List<Column> table = new ArrayList<>();
@@ -186,10 +192,7 @@ public final class CudaPrimitives implements Primitives {
 
   @Override
   public boolean isSorted(KeyArray keys, int count, ScratchAllocator workspace) {
-    DeviceWork work = work(workspace);
-    long found = work.takeZeroed(Integer.BYTES);
-    Argsort.findDescent(work, keysOf(keys), count, found);
-    return work.getInts(found, 1)[0] == 0;
+    return ArraySort.isSorted(work(workspace), jobOf(keys, count));
   }
 
   @Override
@@ -208,6 +211,9 @@ public final class CudaPrimitives implements Primitives {
   public void selectFirst(
       KeyArray keys, int count, int wanted, long positions, ScratchAllocator workspace) {
     DeviceWork work = work(workspace);
+    if (Shortlist.first(work, jobOf(keys, count), wanted, positions)) {
+      return;
+    }
     DeviceKeys ordered = keysOf(keys);
     Selection selection = new Selection(work, ordered, ordered.bits(), count, wanted - 1);
     int inside = selection.isOneKey() ? wanted - selection.below() : selection.inside();
@@ -235,7 +241,7 @@ public final class CudaPrimitives implements Primitives {
     long listed = work.take((long) keys.width() * count);
     CudaElements.gather(work, keys.address(), keys.width(), list, count, listed);
     SortRequest job = new SortRequest(keys.at(listed), list, Integer.BYTES, count, 0, keys.bits());
-    CudaSegmentedSort.sortWhole(work, job, job.input());
+    ArraySort.sort(work, job, job.input());
   }
 
   @Override

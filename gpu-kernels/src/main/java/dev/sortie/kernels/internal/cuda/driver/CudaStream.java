@@ -23,9 +23,11 @@ import static jcuda.driver.JCudaDriver.cuStreamDestroy;
 import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
 
 import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.array.Cores;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUresult;
@@ -37,8 +39,8 @@ import org.jspecify.annotations.Nullable;
 public final class CudaStream implements AutoCloseable {
   private static final int ARGUMENT_BYTES = 1 << 10;
 
-  /** The host fills one piece of the mailbox while the one before it travels. */
-  private static final int PIECE_BYTES = 1 << 20;
+  /** Of an array that fits the mailbox. A larger one takes its two halves in turn. */
+  private static final int PIECE_BYTES = 4 << 20;
 
   /** Waking from sleep takes longer than this, so short work is better polled. */
   private static final long POLLING_NANOS = 100_000;
@@ -62,7 +64,7 @@ public final class CudaStream implements AutoCloseable {
 
   /** For a thread that would rather spin than wake late. */
   public static CudaStream forArrays(CudaContext device) {
-    return new CudaStream(device, 8 * PIECE_BYTES, 0);
+    return new CudaStream(device, 16 << 20, 0);
   }
 
   private CudaStream(CudaContext device, int mailboxBytes, int waitFlags) {
@@ -155,24 +157,40 @@ public final class CudaStream implements AutoCloseable {
 
   /** Copies from an array of primitives, which may change as soon as this returns. */
   public void put(Object array, long byteOffset, long to, long bytes) {
-    for (long done = 0; done < bytes; ) {
-      int piece = claimMailbox(bytes - done);
-      long staged = mailbox + mailboxUsed - piece;
-      Memory.copyFromArray(array, byteOffset + done, staged, piece);
+    if (bytes > mailboxBytes - mailboxUsed) {
+      await();
+    }
+    // The host fills one piece while the one before it travels.
+    boolean fits = bytes <= mailboxBytes;
+    int most = fits ? PIECE_BYTES : mailboxBytes / 2;
+    for (long done = 0; done < bytes; done += most) {
+      int piece = (int) Math.min(most, bytes - done);
+      long staged = mailbox + (fits ? mailboxUsed : done % mailboxBytes);
+      Cores.copyFromArray(array, byteOffset + done, staged, piece);
+      if (!fits && done > 0) {
+        await();
+      }
       upload(staged, to + done, piece);
-      done += piece;
+      mailboxUsed = (int) (staged - mailbox) + piece;
     }
   }
 
   /** Waits for the work so far, and copies what it left to an array of primitives. */
   public void get(long from, Object array, long byteOffset, long bytes) {
-    for (long done = 0; done < bytes; ) {
-      int piece = claimMailbox(bytes - done);
-      long staged = mailbox + mailboxUsed - piece;
-      download(from + done, staged, piece);
+    if (bytes == 0) {
+      return;
+    }
+    // The stream runs in order, so it has read what the mailbox holds before it writes there.
+    int half = mailboxBytes / 2;
+    download(from, mailbox, Math.min(half, bytes));
+    for (long done = 0; done < bytes; done += half) {
       await();
-      Memory.copyToArray(staged, array, byteOffset + done, piece);
-      done += piece;
+      long next = done + half;
+      if (next < bytes) {
+        download(from + next, mailbox + next % mailboxBytes, Math.min(half, bytes - next));
+      }
+      Cores.copyToArray(
+          mailbox + done % mailboxBytes, array, byteOffset + done, Math.min(half, bytes - done));
     }
   }
 
@@ -180,12 +198,20 @@ public final class CudaStream implements AutoCloseable {
    * Starts to read a few bytes. The supplier waits for them but not for later work, and must be
    * asked before the stream is awaited or its mailbox is used again.
    */
-  public Supplier<byte[]> getSoon(long from, int length) {
+  Supplier<byte[]> getSoon(long from, int length) {
+    return receive(length, host -> download(from, host, length));
+  }
+
+  /**
+   * The same for bytes that a kernel writes to the host itself, at the address that it is given.
+   */
+  Supplier<byte[]> receive(int length, LongConsumer queueWriter) {
+    mailboxUsed = (int) DeviceWork.roundUp(mailboxUsed, Long.BYTES);
     if (mailboxBytes - mailboxUsed < length) {
       await();
     }
     long staged = mailbox + mailboxUsed;
-    download(from, staged, length);
+    queueWriter.accept(staged);
     markProgress();
     return () -> {
       awaitMark();
@@ -193,15 +219,6 @@ public final class CudaStream implements AutoCloseable {
       Memory.copy(staged, bytes, 0, length);
       return bytes;
     };
-  }
-
-  private int claimMailbox(long wanted) {
-    if (mailboxUsed == mailboxBytes) {
-      await();
-    }
-    int piece = (int) Math.min(wanted, Math.min(PIECE_BYTES, mailboxBytes - mailboxUsed));
-    mailboxUsed += piece;
-    return piece;
   }
 
   /** Waits for the work so far, and reports its failure. */

@@ -2,12 +2,14 @@ package dev.sortie.kernels.internal.cuda.driver;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.Supplier;
 
 /**
  * What one call works with: a stream and device memory. The stream runs in order, so memory may be
  * released as soon as its last use is queued.
  *
- * @param inspectedRows the fewest rows for which to wait for a look at the keys
+ * @param inspectedRows the fewest keys of 8 bytes, or as many bytes of others, that are worth a
+ *     look
  */
 public record DeviceWork(CudaStream stream, int inspectedRows, WorkMemory memory) {
   /** Below this, the passes that a look at the keys may save take less time than the look. */
@@ -26,8 +28,8 @@ public record DeviceWork(CudaStream stream, int inspectedRows, WorkMemory memory
     return Long.SIZE - Long.numberOfLeadingZeros(number);
   }
 
-  public boolean inspects(int rows) {
-    return rows >= inspectedRows;
+  public boolean inspects(int rows, int keyWidth) {
+    return (long) rows * keyWidth >= (long) inspectedRows * Long.BYTES;
   }
 
   public long take(long bytes) {
@@ -69,6 +71,20 @@ public record DeviceWork(CudaStream stream, int inspectedRows, WorkMemory memory
     return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
+  /** Starts to read a few bytes: see {@link CudaStream#getSoon}. */
+  public Supplier<ByteBuffer> getSoon(long address, int length) {
+    return littleEndian(stream.getSoon(address, length));
+  }
+
+  /** Launches one block, whose last argument is where it writes a few bytes for the host. */
+  public Supplier<ByteBuffer> ask(Kernel kernel, KernelStruct arguments, int length) {
+    return littleEndian(stream.receive(length, host -> launch(kernel, 1, arguments.add(host))));
+  }
+
+  private static Supplier<ByteBuffer> littleEndian(Supplier<byte[]> bytes) {
+    return () -> ByteBuffer.wrap(bytes.get()).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
   public int[] getInts(long address, int count) {
     int[] ints = new int[count];
     stream.get(address, ints, 0, (long) Integer.BYTES * count);
@@ -88,6 +104,10 @@ public record DeviceWork(CudaStream stream, int inspectedRows, WorkMemory memory
     memory.release(mark);
   }
 
+  public int multiprocessors() {
+    return stream.device().multiprocessors();
+  }
+
   public int tile(Kernel kernel) {
     return stream.device().function(kernel).tile();
   }
@@ -105,7 +125,7 @@ public record DeviceWork(CudaStream stream, int inspectedRows, WorkMemory memory
    * all to fill the card, at about {@code perMultiprocessor} each.
    */
   public int shares(Kernel kernel, long rows, int jobs, int perMultiprocessor) {
-    int filling = stream.device().multiprocessors() * perMultiprocessor / jobs;
+    int filling = multiprocessors() * perMultiprocessor / jobs;
     return Math.max(1, Math.min(tiles(kernel, rows), filling));
   }
 

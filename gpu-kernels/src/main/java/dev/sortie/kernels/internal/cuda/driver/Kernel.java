@@ -17,10 +17,21 @@ public enum Kernel {
   RADIX_FLOAT_8_0,
   RADIX_FLOAT_8_4,
   RADIX_FLOAT_8_8,
+  RADIX_LISTED_8_0,
+  RADIX_LISTED_8_4,
+  RADIX_LISTED_8_8,
+  SAMPLE_SEGMENTS,
+  CHOOSE_SPLITTERS,
+  CLASSIFY_ROWS,
+  PLACE_PARTS,
+  FIND_BUCKETS,
+  LIST_OVERSIZED,
+  SORT_BUCKETS_4,
+  SORT_BUCKETS_8,
+  MERGE_CHUNKS,
   COUNT_SEGMENTS,
   GROUP_SEGMENTS,
   PLAN_TILES,
-  FETCH_LOW_BITS,
   SORT_SHORT_4,
   SORT_SHORT_8,
   NETWORK_2,
@@ -30,6 +41,7 @@ public enum Kernel {
   NETWORK_32,
   NETWORK_64,
   SPLIT_RUNS,
+
   MERGE_4_4,
   MERGE_4_8,
   MERGE_8_4,
@@ -37,13 +49,15 @@ public enum Kernel {
   COUNT_BUCKETS,
   MARK_RANGE,
   LIST_MARKED,
+  PICK_THRESHOLD,
+  PASS_THRESHOLD,
+  RANK_CANDIDATES,
   FIND_DESCENT,
-  SAMPLE_PREFIXES,
+  SURVEY_SAMPLE,
   SURVEY_FIELDS,
   ENCODE_WORDS,
   FIND_PARTITIONS,
   FIND_PARTITIONS_LONG,
-  FIND_PREFIX_TIES,
   FIND_TIES,
   CODE_TIES,
   CODE_TIES_LONG,
@@ -93,6 +107,13 @@ public enum Kernel {
             RADIX_FLOAT_8_8)
         : byWidths(
             keyWidth, valueWidth, RADIX_4_0, RADIX_4_4, RADIX_4_8, RADIX_8_0, RADIX_8_4, RADIX_8_8);
+  }
+
+  /** For keys of 8 bytes. */
+  public static Kernel radixOfListedDigits(int valueWidth) {
+    return valueWidth == 0
+        ? RADIX_LISTED_8_0
+        : valueWidth == Integer.BYTES ? RADIX_LISTED_8_4 : RADIX_LISTED_8_8;
   }
 
   public static Kernel merge(int keyWidth, int valueWidth) {

@@ -17,7 +17,7 @@ public final class CudaRowSort {
 
   public void all(long out) {
     if (keys.isComplete()) {
-      Argsort.run(work, keys.encode(0, rows), keys.bits(), rows, out);
+      ArraySort.argsort(work, keys.encode(0, rows), keys.bits(), rows, true, out);
     } else {
       sort(0, rows, out);
     }
@@ -26,7 +26,14 @@ public final class CudaRowSort {
   /** Lists at least the first {@code count} rows, and needs room for all. */
   public void first(int count, long out) {
     long mark = work.mark();
-    Selection selection = new Selection(work, keys.encode(0, rows), keys.bits(), rows, count - 1);
+    DeviceKeys words = keys.encode(0, rows);
+    if (keys.isComplete()
+        && Shortlist.first(
+            work, SortRequest.ofPositions(words, rows, 0, keys.bits()), count, out)) {
+      work.release(mark);
+      return;
+    }
+    Selection selection = new Selection(work, words, keys.bits(), rows, count - 1);
     int inside =
         keys.isComplete() && selection.isOneKey() ? count - selection.below() : selection.inside();
     selection.listUpTo(inside, out);
@@ -57,7 +64,7 @@ public final class CudaRowSort {
   private void sort(long list, int count, long out) {
     DeviceKeys words = keys.encode(list, count);
     DevicePairs sorted = new DevicePairs(words.address(), out);
-    CudaSegmentedSort.sortWhole(
+    ArraySort.sort(
         work, new SortRequest(words, list, Integer.BYTES, count, 0, keys.bits()), sorted);
     refine(sorted, count);
   }

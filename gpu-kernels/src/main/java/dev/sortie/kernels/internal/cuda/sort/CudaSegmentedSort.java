@@ -11,24 +11,13 @@ public final class CudaSegmentedSort {
 
   private CudaSegmentedSort() {}
 
-  /** Sorts all of a job's rows as one array. The output may be the input. */
-  public static void sortWhole(DeviceWork work, SortRequest job, DevicePairs out) {
-    if (SizeClasses.isShort(work, job.rows())) {
-      sortShort(work, job, false, SizeClasses.ofOne(work, job.rows()), out);
-      return;
-    }
-    long mark = work.mark();
-    CudaRadixSort.of(work, job).sortInto(out, job.takeSpare(work));
-    work.release(mark);
-  }
-
   /** The output may be the input. Rows outside the segments are left alone. */
   public static void sort(DeviceWork work, SortRequest job, SizeClasses segments, DevicePairs out) {
-    sortShort(work, job, false, segments, out);
+    sortShort(work, job, segments, out);
     if (segments.longRows() > 0) {
       long mark = work.mark();
-      CudaRadixSort.ofSegments(work, job, segments.longOnes(), segments.longRows())
-          .sortInto(out, job.takeSpare(work));
+      CudaRadixSort.sortSegments(
+          work, job, segments.longOnes(), segments.longRows(), out, job.takeSpare(work));
       work.release(mark);
     }
   }
@@ -36,11 +25,9 @@ public final class CudaSegmentedSort {
   /**
    * Sorts all but the long segments.
    *
-   * @param indirect whether the job's values are the rows at which to find its keys
    * @param out whose keys may be 0, to drop them
    */
-  static void sortShort(
-      DeviceWork work, SortRequest job, boolean indirect, SizeClasses segments, DevicePairs out) {
+  static void sortShort(DeviceWork work, SortRequest job, SizeClasses segments, DevicePairs out) {
     Kernel kernel = job.endBit() > Integer.SIZE ? Kernel.SORT_SHORT_8 : Kernel.SORT_SHORT_4;
     for (int size = 0; size < SizeClasses.LONG; size++) {
       DeviceSegments ofSize = segments.classes().get(size);
@@ -48,9 +35,8 @@ public final class CudaSegmentedSort {
       if (needed > 0) {
         int threads = Math.max(1 << size, needed <= WARP ? WARP : USUAL_THREADS);
         KernelStruct arguments =
-            job.keys()
-                .slots()
-                .add(job.keyMask(), indirect ? 1 : 0, out.keys())
+            job.maskedKeys()
+                .add(out.keys())
                 .add(job.values(), job.valueWidth(), out.values())
                 .add(ofSize.slots())
                 .add(size);

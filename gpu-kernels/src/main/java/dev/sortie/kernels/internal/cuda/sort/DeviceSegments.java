@@ -10,6 +10,14 @@ record DeviceSegments(long list, long offsets, int length, int count) {
     return new DeviceSegments(list, 0, 0, count);
   }
 
+  static DeviceSegments between(long offsets, int count) {
+    return new DeviceSegments(0, offsets, 0, count);
+  }
+
+  static DeviceSegments ofLength(int length, int count) {
+    return new DeviceSegments(0, 0, length, count);
+  }
+
   KernelStruct slots() {
     return KernelStruct.of(list, offsets, length, count);
   }

@@ -8,6 +8,13 @@ import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
 public final class Merge {
   private static final int SPLIT_BYTES = 8;
 
+  /**
+   * Lanes that share a search wait less often but read more, which pays while they are this few.
+   */
+  private static final int SEARCHING_LANES = 24 << 10;
+
+  private static final int MOST_LANES = 8;
+
   private Merge() {}
 
   /**
@@ -65,7 +72,9 @@ public final class Merge {
     long splits = work.take((long) SPLIT_BYTES * tiles);
     KernelStruct input =
         job.keys().at(left.keys()).slots().add(right.keys()).add(pairs).add(tiles, splits);
-    work.launchOver(Kernel.SPLIT_RUNS, tiles, input);
+    int lanes = Math.max(1, Math.min(MOST_LANES, Integer.highestOneBit(SEARCHING_LANES / tiles)));
+    work.launchOver(
+        Kernel.SPLIT_RUNS, (long) tiles * lanes, new KernelStruct().add(input).add(lanes));
     work.launch(
         kernel,
         tiles,

@@ -1,6 +1,8 @@
 package dev.sortie.kernels.internal.cuda.sort;
 
 import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
+import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
+import java.util.stream.IntStream;
 
 /**
  * What to sort, and by which of the keys' ordered bits.
@@ -25,6 +27,40 @@ public record SortRequest(
 
   long keyMask() {
     return endBit == beginBit ? 0 : -1L >>> (Long.SIZE - (endBit - beginBit)) << beginBit;
+  }
+
+  /** The same rows, elsewhere. */
+  SortRequest at(DevicePairs place) {
+    return new SortRequest(
+        keys.at(place.keys()), place.values(), valueWidth, rows, beginBit, endBit);
+  }
+
+  SortRequest byBits(int begin, int end) {
+    return new SortRequest(keys, values, valueWidth, rows, begin, end);
+  }
+
+  int digits(int digitBits) {
+    return DeviceWork.divideUp(endBit - beginBit, digitBits);
+  }
+
+  /** The digits that have one of these ordered bits, lowest first. */
+  int[] liveDigits(int digitBits, long varying) {
+    long bits = (varying & keyMask()) >>> beginBit;
+    return IntStream.range(0, digits(digitBits))
+        .filter(digit -> ((bits >>> (digit * digitBits)) & ((1L << digitBits) - 1)) != 0)
+        .toArray();
+  }
+
+  /** As MaskedKeys in common.cuh. */
+  KernelStruct maskedKeys() {
+    return keys.slots().add(keyMask());
+  }
+
+  /** The first members of RadixPass::Args, for a pass that leaves the keys as they are. */
+  KernelStruct moving(DevicePairs from, DevicePairs to, long listedDigits) {
+    return keys.at(from.keys())
+        .slots()
+        .add(0, 0, from.values(), to.keys(), keys.width(), 0, to.values(), listedDigits);
   }
 
   /** Copies rows as they are. */

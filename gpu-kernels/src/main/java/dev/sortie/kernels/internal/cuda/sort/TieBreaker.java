@@ -22,11 +22,12 @@ public final class TieBreaker {
    *
    * @param rounds the members of FindTies::Args from {@code old_starts} on
    */
-  static SizeClasses find(DeviceWork work, Kernel kernel, long words, int count, long[] rounds) {
+  private static SizeClasses find(DeviceWork work, long words, int count, long[] rounds) {
     long census = work.takeZeroed((long) Integer.BYTES * SizeClasses.CENSUS_WORDS);
     long cursor = census + Integer.BYTES * (SizeClasses.CENSUS_WORDS - 1L);
     long runs = work.take((long) DeviceSegments.RANGE_BYTES * (count / 2));
-    work.launchOver(kernel, count, KernelStruct.of(words, count, runs, census, cursor).add(rounds));
+    work.launchOver(
+        Kernel.FIND_TIES, count, KernelStruct.of(words, count, runs, census, cursor).add(rounds));
     int[] found = work.getInts(census, SizeClasses.CENSUS_WORDS);
     int runCount = found[SizeClasses.CENSUS_WORDS - 1];
     work.release(runs + (long) DeviceSegments.RANGE_BYTES * runCount);
@@ -59,7 +60,7 @@ public final class TieBreaker {
     long mark = work.mark();
     for (long oldStarts = 0; ; oldStarts = keptStarts) {
       long[] rounds = {oldStarts, pivotCode, starts, sorted.values(), pivots};
-      SizeClasses runs = find(work, Kernel.FIND_TIES, sorted.keys(), count, rounds);
+      SizeClasses runs = find(work, sorted.keys(), count, rounds);
       if (runs.classes().stream().allMatch(ofSize -> ofSize.count() == 0)) {
         break;
       }
@@ -69,10 +70,10 @@ public final class TieBreaker {
           keys.fields()
               .add(keyBytes, rankBits, sorted.values(), count)
               .add(starts, pivots, keptStarts, sorted.keys()));
-      CudaSegmentedSort.sortShort(work, byCode, false, runs, sorted);
+      CudaSegmentedSort.sortShort(work, byCode, runs, sorted);
       if (runs.longRows() > 0) {
-        CudaRadixSort.ofSegments(work, byCode, runs.longOnes(), runs.longRows())
-            .sortInto(sorted, new DevicePairs(spareKeys, work.take((long) Integer.BYTES * count)));
+        DevicePairs spare = new DevicePairs(spareKeys, work.take((long) Integer.BYTES * count));
+        CudaRadixSort.sortSegments(work, byCode, runs.longOnes(), runs.longRows(), sorted, spare);
       }
       work.release(mark);
     }

@@ -5,7 +5,7 @@ import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
 import dev.sortie.kernels.internal.cuda.driver.Kernel;
 import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
-import dev.sortie.kernels.internal.cuda.sort.Argsort;
+import dev.sortie.kernels.internal.cuda.sort.ArraySort;
 import dev.sortie.kernels.internal.cuda.sort.CudaKeyField;
 import dev.sortie.kernels.internal.cuda.sort.DeviceKeys;
 import dev.sortie.kernels.internal.cuda.sort.FieldRange;
@@ -50,8 +50,13 @@ final class Partitions {
 
   /** Lists the rows in the order of their ids, and writes where each partition ends. */
   static void group(DeviceWork work, long ids, int rows, int partitions, long out, long ends) {
-    Argsort.run(
-        work, DeviceKeys.words(ids, Integer.BYTES), DeviceWork.bitsOf(partitions - 1), rows, out);
+    ArraySort.argsort(
+        work,
+        DeviceKeys.words(ids, Integer.BYTES),
+        DeviceWork.bitsOf(partitions - 1),
+        rows,
+        false,
+        out);
     work.launchOver(
         Kernel.FIND_ENDS, partitions, KernelStruct.of(ids, out, rows, partitions, ends, 0));
   }

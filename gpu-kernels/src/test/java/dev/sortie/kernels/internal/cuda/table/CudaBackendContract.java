@@ -18,10 +18,6 @@ import dev.sortie.kernels.internal.ValueType;
 import dev.sortie.kernels.internal.block.SourceColumn;
 import dev.sortie.kernels.internal.cuda.LowLimits;
 import dev.sortie.kernels.internal.cuda.SkipWithoutDriver;
-import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
-import dev.sortie.kernels.internal.cuda.sort.Argsort;
-import dev.sortie.kernels.internal.cuda.sort.DeviceKeys;
-import dev.sortie.kernels.internal.cuda.sort.SortRequest;
 import dev.sortie.kernels.internal.table.Backend;
 import dev.sortie.kernels.internal.table.BackendContract;
 import dev.sortie.kernels.internal.table.BlockSorter.RunSize;
@@ -34,7 +30,6 @@ import dev.sortie.kernels.internal.table.Session;
 import dev.sortie.kernels.internal.table.TextStorage;
 import dev.sortie.kernels.internal.table.WrittenBlocks;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -66,34 +61,6 @@ abstract class CudaBackendContract extends BackendContract {
   @Override
   protected IntStream edges() {
     return LowLimits.edges();
-  }
-
-  /** A sample would steer these keys away from the sort by prefix, but may miss their like. */
-  @Test
-  void sortsByPrefixWithTiesOfEverySizeClass() {
-    List<Long> list = new ArrayList<>();
-    for (int size = 1; size < 12_000; size += size / 2 + 1) {
-      long prefix = random.nextLong() << Integer.SIZE;
-      random.ints(size, 0, 1 + size / 2).forEach(low -> list.add(prefix | low * 0x10101L));
-    }
-    Collections.shuffle(list, random);
-    long[] keys = list.stream().mapToLong(key -> key).toArray();
-    int rows = keys.length;
-    int[] order =
-        ((CudaBackend) backend())
-            .withWork(
-                40L * rows + 70_000,
-                work -> {
-                  DeviceKeys onDevice =
-                      DeviceKeys.of(
-                          work.put(KernelStruct.of(keys)), 8, KeyColumn.Kind.SIGNED, true);
-                  long out = work.take(4L * rows);
-                  Argsort.sortByPrefix(work, SortRequest.ofPositions(onDevice, rows, 0, 64), out);
-                  return work.getInts(out, rows);
-                });
-    assertArrayEquals(
-        TestTable.stablySorted(IntStream.range(0, rows), (i, j) -> Long.compare(keys[j], keys[i])),
-        order);
   }
 
   @Test
