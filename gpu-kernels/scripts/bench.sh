@@ -10,8 +10,8 @@ readonly main=dev.sortie.kernels.internal.bench.KernelBench
 classes=target/test-classes:target/classes:$(<target/runtime.classpath)
 
 # CUB takes minutes to compile, so first see that the options are good and that there is a GPU.
-# --help and --crossovers need no CUB, and are done with that.
+# --help, --arrays and --crossovers need no CUB, and are done with that.
 "$java" -cp "$classes" "$main" "$@"
-[[ " $* " != *" --help "* && " $* " != *" --crossovers "* ]] || exit 0
+[[ " $* " != *" --help "* && " $* " != *" --arrays "* && " $* " != *" --crossovers "* ]] || exit 0
 scripts/compile.sh peer all
 exec "$java" -Dsortie.peer="$PWD/target/cub/libpeer.so" -cp "$classes" "$main" "$@"

@@ -22,7 +22,17 @@ using u64 = std::uint64_t;
 constexpr int kThreads = 256;
 
 // In the order of Cub.Fill.
-enum Fill { kRandom, kZipf, kAndOfThree, kSharedPrefix, kAscending, kPositions };
+enum Fill {
+  kRandom,
+  kZipf,
+  kAndOfThree,
+  kSharedPrefix,
+  kAscending,
+  kPositions,
+  kNormal,
+  kTimestamps,
+  kRepeated
+};
 
 template <class T>
 T* at(jlong address) {
@@ -60,8 +70,17 @@ __device__ u64 random_word(u64 seed, u64 index) {
   return x ^ x >> 31;
 }
 
-__device__ u64 key_of(int fill, u64 seed, u64 index, u64 count) {
+// Microseconds since 1970, in whole seconds over 30 days, each four times as busy at noon as at
+// night.
+__device__ u64 timestamp(u64 word, double share) {
+  double time = share;
+  for (int step = 0; step < 24; step++) time = share + 0.3 / M_PI * sinpi(2 * time);
+  return (1'700'006'400 + word % 30 * 86'400 + u64(time * 86'400)) * 1'000'000;
+}
+
+__device__ u64 key_of(int fill, int width, u64 seed, u64 index, u64 count) {
   const u64 word = random_word(seed, index);
+  const double share = ldexp(double(word >> 12) + 0.5, -52);
   switch (fill) {
     case kZipf:  // Rank r comes up in proportion to 1 / r, and stands for a random word.
       return random_word(seed + 1, u64(pow(double(count), ldexp(double(word), -64))));
@@ -73,6 +92,13 @@ __device__ u64 key_of(int fill, u64 seed, u64 index, u64 count) {
       return index * (~u64{0} / count) + word % (~u64{0} / count);
     case kPositions:
       return index;
+    case kNormal:
+      return width == 4 ? __float_as_uint(normcdfinv(share))
+                        : __double_as_longlong(normcdfinv(share));
+    case kTimestamps:
+      return timestamp(word, share);
+    case kRepeated:
+      return random_word(seed + 1, word % (count / 3000));
     default:
       return word;
   }
@@ -81,7 +107,7 @@ __device__ u64 key_of(int fill, u64 seed, u64 index, u64 count) {
 template <class T>
 __global__ void fill_keys(T* keys, int count, int fill, u64 seed, u64 mask) {
   const int i = blockIdx.x * kThreads + threadIdx.x;
-  if (i < count) keys[i] = T(key_of(fill, seed, i, count) & mask);
+  if (i < count) keys[i] = T(key_of(fill, sizeof(T), seed, i, count) & mask);
 }
 
 __global__ void gather_words(const u64* from, const u32* rows, u64* to, int count) {
@@ -119,21 +145,19 @@ CUB_METHOD(jboolean, differ, jlong a, jlong b, jlong bytes) {
   return differed;
 }
 
-CUB_METHOD(void, sortKeys, jlong keys, jlong keys_out, jint count) {
+CUB_METHOD(void, sort, jlong keys, jint width, jboolean is_float, jlong keys_out, jlong values,
+           jlong values_out, jint count, jint bits) {
   run(env, [&](void* scratch, size_t& bytes) {
-    return cub::DeviceRadixSort::SortKeys(scratch, bytes, at<u32>(keys), at<u32>(keys_out), count);
-  });
-}
-
-CUB_METHOD(void, sortPairs, jlong keys, jint width, jlong keys_out, jlong values, jlong values_out,
-           jint count, jint bits) {
-  run(env, [&](void* scratch, size_t& bytes) {
-    auto sort = [&](auto* in, auto* out) {
-      return cub::DeviceRadixSort::SortPairs(scratch, bytes, in, out, at<u32>(values),
-                                             at<u32>(values_out), count, 0, bits);
+    auto sort = [&](auto zero) {
+      using T = decltype(zero);
+      return values == 0 ? cub::DeviceRadixSort::SortKeys(scratch, bytes, at<T>(keys),
+                                                          at<T>(keys_out), count, 0, bits)
+                         : cub::DeviceRadixSort::SortPairs(scratch, bytes, at<T>(keys),
+                                                           at<T>(keys_out), at<u32>(values),
+                                                           at<u32>(values_out), count, 0, bits);
     };
-    return width == 4 ? sort(at<u32>(keys), at<u32>(keys_out))
-                      : sort(at<u64>(keys), at<u64>(keys_out));
+    if (is_float) return width == 4 ? sort(float{}) : sort(double{});
+    return width == 4 ? sort(u32{}) : sort(u64{});
   });
 }
 

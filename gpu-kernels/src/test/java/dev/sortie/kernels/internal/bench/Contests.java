@@ -1,11 +1,15 @@
 package dev.sortie.kernels.internal.bench;
 
+import static dev.sortie.kernels.ElementType.FLOAT32;
+import static dev.sortie.kernels.ElementType.FLOAT64;
 import static dev.sortie.kernels.ElementType.INT32;
 import static dev.sortie.kernels.ElementType.UINT32;
 import static dev.sortie.kernels.ElementType.UINT64;
 import static dev.sortie.kernels.Order.ASCENDING;
 
 import dev.sortie.kernels.Buffer;
+import dev.sortie.kernels.ElementType;
+import dev.sortie.kernels.Rows;
 import dev.sortie.kernels.Segments;
 import dev.sortie.kernels.SortColumn;
 import dev.sortie.kernels.Sorter;
@@ -54,10 +58,18 @@ final class Contests {
     all.put("argsort, Zipf", c -> c.argsort(Fill.ZIPF));
     all.put("argsort, AND of three", c -> c.argsort(Fill.AND_OF_THREE));
     all.put("argsort, shared 40-bit prefix", c -> c.argsort(Fill.SHARED_PREFIX));
+    all.put("argsort, timestamps with ties", c -> c.argsort(Fill.TIMESTAMPS));
+    all.put("argsort, each key 3,000 times", c -> c.argsort(Fill.REPEATED));
     all.put("argsort, sorted", c -> c.argsort(Fill.ASCENDING));
-    all.put("sort, 32-bit keys", Contests::keys);
-    all.put("sort, 32-bit pairs", Contests::pairs);
-    all.put("sort, 64-bit keys with 32-bit values", Contests::widePairs);
+    all.put("keys, 32-bit", c -> c.sort(UINT32, Fill.RANDOM, false));
+    all.put("keys, 64-bit", c -> c.sort(UINT64, Fill.RANDOM, false));
+    all.put("keys, normal floats", c -> c.sort(FLOAT32, Fill.NORMAL, false));
+    all.put("pairs, 32-bit", c -> c.sort(UINT32, Fill.RANDOM, true));
+    all.put("pairs, 32-bit Zipf", c -> c.sort(UINT32, Fill.ZIPF, true));
+    all.put("pairs, normal floats", c -> c.sort(FLOAT32, Fill.NORMAL, true));
+    all.put("pairs, 64-bit", c -> c.sort(UINT64, Fill.RANDOM, true));
+    all.put("pairs, normal doubles", c -> c.sort(FLOAT64, Fill.NORMAL, true));
+    all.put("pairs, timestamps with ties", c -> c.sort(UINT64, Fill.TIMESTAMPS, true));
     all.put("two columns, CUB at full width", c -> c.twoColumns(Long.SIZE, Long.SIZE));
     all.put(
         "two columns, CUB given the bits",
@@ -92,23 +104,24 @@ final class Contests {
     return new Outputs(ourValues, theirValues, Integer.BYTES);
   }
 
-  private Runnable sortPairs(Buffer<?> keys, int width, Buffer<?> sorted) {
-    return () ->
-        Cub.sortPairs(
-            keys.address(),
-            width,
-            sorted.address(),
-            positions.address(),
-            theirValues.address(),
-            count,
-            Byte.SIZE * width);
+  private static void sortPairs(
+      long keys, long keysOut, long values, long valuesOut, int count, int bits) {
+    Cub.sort(keys, Long.BYTES, false, keysOut, values, valuesOut, count, bits);
   }
 
   private Contest argsort(Fill fill) {
     Buffer<long[]> keys = longs(fill, 1, Long.SIZE);
+    long sorted = sorter.allocate(UINT64, count).address();
     return new Contest(
         () -> sorter.argsort(keys, ASCENDING, ourValues),
-        sortPairs(keys, Long.BYTES, sorter.allocate(UINT64, count)),
+        () ->
+            sortPairs(
+                keys.address(),
+                sorted,
+                positions.address(),
+                theirValues.address(),
+                count,
+                Long.SIZE),
         List.of(values()));
   }
 
@@ -125,36 +138,32 @@ final class Contests {
     return new Contest(
         () -> sorter.argTopK(keys, ASCENDING, first),
         () -> Cub.smallestPairs(keys.address(), topKeys, topRows, count, TOP),
-        () ->
-            Cub.sortPairs(
-                topKeys, Long.BYTES, sorted, topRows, theirValues.address(), TOP, Long.SIZE),
+        () -> sortPairs(topKeys, sorted, topRows, theirValues.address(), TOP, Long.SIZE),
         List.of(new Outputs(first, theirValues, Integer.BYTES)));
   }
 
-  private Contest keys() {
-    Buffer<int[]> keys = ints(Fill.RANDOM);
-    Buffer<int[]> ours = sorter.allocate(UINT32, count);
+  private <K> Contest sort(ElementType<K> type, Fill fill, boolean withValues) {
+    int width = type == UINT32 || type == FLOAT32 ? Integer.BYTES : Long.BYTES;
+    Buffer<K> keys = sorter.allocate(type, count);
+    Cub.fill(keys, width, fill, 1, -1);
+    Buffer<K> ours = sorter.allocate(type, count);
+    Buffer<K> theirs = sorter.allocate(type, count);
+    Rows<K> in = withValues ? keys.with(positions) : keys;
+    Rows<K> out = withValues ? ours.with(ourValues) : ours;
+    Outputs sorted = new Outputs(ours, theirs, width);
     return new Contest(
-        () -> sorter.radixSort(ASCENDING).sort(keys, ours),
-        () -> Cub.sortKeys(keys.address(), theirValues.address(), count),
-        List.of(new Outputs(ours, theirValues, Integer.BYTES)));
-  }
-
-  private Contest pairs() {
-    return pairs(ints(Fill.RANDOM), Integer.BYTES);
-  }
-
-  private Contest widePairs() {
-    return pairs(longs(Fill.RANDOM, 1, Long.SIZE), Long.BYTES);
-  }
-
-  private <K> Contest pairs(Buffer<K> keys, int width) {
-    Buffer<K> ours = sorter.allocate(keys.type(), count);
-    Buffer<K> theirs = sorter.allocate(keys.type(), count);
-    return new Contest(
-        () -> sorter.radixSort(ASCENDING).sort(keys.with(positions), ours.with(ourValues)),
-        sortPairs(keys, width, theirs),
-        List.of(new Outputs(ours, theirs, width), values()));
+        () -> sorter.radixSort(ASCENDING).sort(in, out),
+        () ->
+            Cub.sort(
+                keys.address(),
+                width,
+                fill == Fill.NORMAL,
+                theirs.address(),
+                withValues ? positions.address() : 0,
+                theirValues.address(),
+                count,
+                Byte.SIZE * width),
+        withValues ? List.of(sorted, values()) : List.of(sorted));
   }
 
   /** CUB sorts by the second column, gathers the first into that order, and sorts by it. */
@@ -169,11 +178,9 @@ final class Contests {
     return new Contest(
         () -> sorter.argsort(columns, ourValues),
         () -> {
-          Cub.sortPairs(
-              second.address(), Long.BYTES, sorted, positions.address(), rows, count, secondBits);
+          sortPairs(second.address(), sorted, positions.address(), rows, count, secondBits);
           Cub.gather(first.address(), rows, gathered, count);
-          Cub.sortPairs(
-              gathered, Long.BYTES, sorted, rows, theirValues.address(), count, firstBits);
+          sortPairs(gathered, sorted, rows, theirValues.address(), count, firstBits);
         },
         List.of(values()));
   }

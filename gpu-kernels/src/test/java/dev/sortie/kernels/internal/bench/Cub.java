@@ -2,7 +2,9 @@ package dev.sortie.kernels.internal.bench;
 
 import dev.sortie.kernels.Buffer;
 
-/** CUB on device addresses, through peer.cu. Values have 32 bits, and every key is unsigned. */
+/**
+ * CUB on device addresses, through peer.cu. Values have 32 bits, and an integer key is unsigned.
+ */
 final class Cub {
   /** In the order of Fill in peer.cu. */
   enum Fill {
@@ -11,7 +13,10 @@ final class Cub {
     AND_OF_THREE,
     SHARED_PREFIX,
     ASCENDING,
-    POSITIONS
+    POSITIONS,
+    NORMAL,
+    TIMESTAMPS,
+    REPEATED
   }
 
   private Cub() {}
@@ -28,11 +33,16 @@ final class Cub {
 
   static native boolean differ(long a, long b, long bytes);
 
-  /** Of 32-bit keys. */
-  static native void sortKeys(long keys, long keysOut, int count);
-
-  static native void sortPairs(
-      long keys, int width, long keysOut, long values, long valuesOut, int count, int bits);
+  /** By the low bits. The values are 0 for keys alone. */
+  static native void sort(
+      long keys,
+      int width,
+      boolean isFloat,
+      long keysOut,
+      long values,
+      long valuesOut,
+      int count,
+      int bits);
 
   /** The k smallest of 64-bit keys, with their positions, in any order. */
   static native void smallestPairs(long keys, long keysOut, long positionsOut, int count, int k);

@@ -21,13 +21,15 @@ import java.util.function.Function;
 public final class KernelBench {
   private static final String USAGE =
       """
-      usage: sortie bench kernels [--only TEXT[,TEXT]] [--sizes 24,28] [--repeats 9] [--launches]
+      usage: sortie bench kernels [--only TEXT[,TEXT]] [--sizes 20,24,28] [--repeats 9] [--launches]
+             sortie bench kernels --arrays [--repeats 9]
              sortie bench kernels --crossovers
         --only      the rows whose names contain one of these texts
         --sizes     the elements, as powers of two from 16 to 30 (less one, the limit);
                     segments always have 2^26
         --repeats   the timed runs of each side, of which the median counts
         --launches  also list each of our launches, with its time
+        --arrays    time sorts of Java arrays beside Arrays.parallelSort instead
         --crossovers  time small tables on the GPU and on the CPU instead, copies included\
       """;
   private static final String SEGMENTS_NOTE =
@@ -40,17 +42,15 @@ public final class KernelBench {
   private static final String FIRST_ROW = "sortie.firstRow";
   private static final int SEGMENTED_SIZE = 26;
 
-  /** Many small runs let the JVM compile the launch code, and a few full ones fill the pools. */
-  private static final int WARMING_SIZE = 20;
-
-  private static final int SMALL_WARM_UPS = 6000;
-  private static final int FULL_WARM_UPS = 3;
+  /** Runs for this long let the JVM compile the launch code, and fill the pools. */
+  private static final long WARMING_NANOS = 300_000_000;
 
   private String[] only = {""};
-  private int[] sizes = {24, 28};
+  private int[] sizes = {20, 24, 28};
   private int repeats = 9;
   private boolean launches;
   private boolean crossovers;
+  private boolean arrays;
 
   private record Row(String name, int size, Function<Contests, Contest> make) {
     String label() {
@@ -67,6 +67,10 @@ public final class KernelBench {
       }
       if (option.equals("--crossovers")) {
         crossovers = true;
+        continue;
+      }
+      if (option.equals("--arrays")) {
+        arrays = true;
         continue;
       }
       String value = ++i < arguments.length ? arguments[i] : "";
@@ -115,6 +119,9 @@ public final class KernelBench {
       if (bench.crossovers) {
         System.out.println(gpu);
         Crossovers.run();
+      } else if (bench.arrays) {
+        System.out.printf("%s, medians of %d%n", gpu, bench.repeats);
+        JavaArrays.run(bench.repeats);
       } else if (System.getProperty(PEER) != null) {
         System.out.printf("%s, medians of %d%n", gpu, bench.repeats);
         System.exit(bench.printTable(arguments) ? 0 : 1);
@@ -184,9 +191,6 @@ public final class KernelBench {
       System.load(System.getProperty(PEER));
       for (Row row : rows().stream().skip(firstRow).toList()) {
         try (Sorter sorter = Sorter.gpu(0)) {
-          warmUp(sorter, row.make().apply(new Contests(sorter, 1 << WARMING_SIZE)), SMALL_WARM_UPS);
-        }
-        try (Sorter sorter = Sorter.gpu(0)) {
           int count = Math.min(1 << row.size(), Sorter.MAX_ELEMENTS);
           measure(row, sorter, row.make().apply(new Contests(sorter, count)));
         }
@@ -194,11 +198,10 @@ public final class KernelBench {
     }
   }
 
-  private static void warmUp(Sorter sorter, Contest contest, int runs) {
-    for (int i = 0; i < runs; i++) {
-      contest.ours().run();
-      sorter.synchronize();
-      contest.theirs().run();
+  static void warmUp(Runnable work) {
+    long start = System.nanoTime();
+    while (System.nanoTime() - start < WARMING_NANOS) {
+      work.run();
     }
   }
 
@@ -208,7 +211,8 @@ public final class KernelBench {
           contest.ours().run();
           sorter.synchronize();
         };
-    warmUp(sorter, contest, FULL_WARM_UPS);
+    contest.theirs().run();
+    warmUp(ours);
     double[] ourTimes = new double[repeats];
     double[] theirTimes = new double[repeats];
     for (int i = 0; i < repeats; i++) {
@@ -240,13 +244,13 @@ public final class KernelBench {
     }
   }
 
-  private static double millis(Runnable work) {
+  static double millis(Runnable work) {
     long start = System.nanoTime();
     work.run();
     return (System.nanoTime() - start) / 1e6;
   }
 
-  private static double median(double[] times) {
+  static double median(double[] times) {
     Arrays.sort(times);
     return (times[(times.length - 1) / 2] + times[times.length / 2]) / 2;
   }
