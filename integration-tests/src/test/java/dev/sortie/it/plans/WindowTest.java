@@ -17,6 +17,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -109,13 +110,49 @@ class WindowTest extends OnEachBackend {
         """);
   }
 
+  /** The aggregate that feeds the window does the division. */
+  @Test
+  @Execution(CONCURRENT)
+  void aLimitHidesNoErrorOfAnAggregateInAGroupThatItReaches() {
+    set("spark.sql.shuffle.partitions", 1);
+    assertFailsAfter(
+        10,
+        "DIVIDE_BY_ZERO",
+        """
+        SELECT g, k, x, sum(x) OVER (PARTITION BY g ORDER BY k)
+        FROM (SELECT g, k, 1 / (int(max_by(s, id)) - 17) x
+              FROM (SELECT id, id DIV 10 g, id % 10 k, string(id) s FROM range(0, 20, 1, 1))
+              GROUP BY g, k)
+        """);
+  }
+
+  /** Spark's group limit reads three rows of the window under it, which has read all twenty. */
+  @Test
+  @Execution(CONCURRENT)
+  void aFilterOnARankHidesNoErrorInAGroupThatItReaches() {
+    String sql =
+        """
+        SELECT * FROM (
+          SELECT *, rank() OVER (ORDER BY k) place
+          FROM (SELECT *, sum(1 / (before - %d)) OVER (ORDER BY k, id)
+                FROM (SELECT *, lag(id) OVER (ORDER BY k, id) before
+                      FROM (SELECT id, id DIV 2 k FROM range(0, 20, 1, 1)))))
+        WHERE place <= 2
+        """;
+    oracle.assertSame(sql.formatted(20), WINDOW);
+    assertBothFail("DIVIDE_BY_ZERO", () -> spark.sql(sql.formatted(17)));
+  }
+
   private void assertFailsAfter(int goodRows, String condition, String sql) {
     if (goodRows > 0) {
       oracle.assertSame(sql + " LIMIT " + goodRows, WINDOW);
     }
-    Supplier<Exception> oneMore =
-        () -> assertThrows(Exception.class, spark.sql(sql).limit(goodRows + 1)::collectAsList);
-    for (Exception error : List.of(oracle.stock(oneMore), oneMore.get())) {
+    assertBothFail(condition, () -> spark.sql(sql).limit(goodRows + 1));
+  }
+
+  private void assertBothFail(String condition, Supplier<Dataset<?>> query) {
+    Supplier<Exception> failure = () -> assertThrows(Exception.class, query.get()::collectAsList);
+    for (Exception error : List.of(oracle.stock(failure), failure.get())) {
       assertTrue(Oracle.conditions(error).contains(condition), error::toString);
     }
   }

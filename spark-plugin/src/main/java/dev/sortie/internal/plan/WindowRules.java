@@ -32,16 +32,19 @@ public final class WindowRules {
     boolean childrenMayStopEarly =
         plan instanceof LimitExec
             || plan instanceof BaseJoinExec
+            || (plan instanceof WindowGroupLimitExec limit && limit.partitionSpec().isEmpty())
             || plan instanceof SortieTopKExec
             || plan instanceof TakeOrderedAndProjectExec
             || (mayStopEarly && !(plan instanceof Exchange || plan instanceof SortingOperator));
     SparkPlan node = mapChildren(plan, child -> replaceWindows(child, childrenMayStopEarly));
     return node instanceof WindowExec window && followsSort(window) && refusal(window).isEmpty()
-        ? inPlaceOf(
-            node,
-            new SortieWindowExec(
-                window, mayStopEarly && !(window.child() instanceof SortingOperator)))
+        ? inPlaceOf(node, new SortieWindowExec(window, mayStopEarly && !onlySorts(window.child())))
         : node;
+  }
+
+  /** Unlike an aggregate's limit, which computes its results as they are read. */
+  private static boolean onlySorts(SparkPlan plan) {
+    return plan instanceof SortieSortExec || plan instanceof SortieGroupLimitExec;
   }
 
   public static boolean followsSort(WindowExec window) {
