@@ -30,6 +30,7 @@ record InSession(SparkSession spark, String name, Job job, Side side) implements
   @Override
   public Lap run() {
     job.reset();
+    job.prepare(side);
     side.select(spark);
     // No side pays for another's files or garbage.
     ShuffleFiles.dropAll(spark);

@@ -20,6 +20,9 @@ public interface Job {
   /** Undoes the last run, untimed. */
   default void reset() {}
 
+  /** Makes what only this side's next run needs, untimed. */
+  default void prepare(Side side) {}
+
   default boolean alwaysSorts() {
     return true;
   }

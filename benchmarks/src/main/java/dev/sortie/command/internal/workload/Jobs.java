@@ -121,6 +121,13 @@ public final class Jobs implements AutoCloseable {
                   .with(Map.of("spark.sql.parquet.compression.codec", "zstd")));
       case WRITE_LINEITEM -> written(QueryJob.orderBy(data.lineitem(), lineitemKeys));
       case WRITE_NESTED -> written(QueryJob.orderBy(data.reviews(inputs.eventRows() / 2), BY_SHOP));
+      case SCAN_EVENTS ->
+          new ScanJob(
+              QueryJob.orderBy(events(), BY_TIME), data.output().child(workload.toString()));
+      case SCAN_NESTED ->
+          new ScanJob(
+              QueryJob.orderBy(data.reviews(inputs.eventRows() / 2), BY_SHOP),
+              data.output().child(workload.toString()));
       case WRITE_WIDE -> written(QueryJob.orderBy(data.wide(), BY_K));
       case WRITE_PARTITIONED -> new PartitionedWriteJob(events(), "day", scratch());
       case RECORDS -> QueryJob.orderBy(data.records(), BY_K);
