@@ -47,6 +47,8 @@ public final class ParquetSettings {
   /** From this size up, parquet-java drops a chunk's bounds. */
   public static final int DROPPED_BOUND_BYTES = 4096;
 
+  private static final int LONGEST_CHARACTER_BYTES = 4;
+
   private static final Set<String> FOLLOWED =
       Set.of(
           BLOCK_SIZE,
@@ -179,6 +181,8 @@ public final class ParquetSettings {
   FileLayout layout(List<LeafColumn> columns) {
     boolean snappy = codec == CompressionCodecName.SNAPPY;
     int shownChunkBytes = chunkBoundBytes == Integer.MAX_VALUE ? 0 : chunkBoundBytes;
+    // Where a bound has no room for its first character, parquet-java stores it whole.
+    boolean mayShowAll = Math.min(indexBoundBytes, chunkBoundBytes) < LONGEST_CHARACTER_BYTES;
     return new FileLayout(
         new PageLayout(columns, pageRows, pageBytes, minCheckRows, dictionaryBytes, snappy),
         conf.getBoolean(ENABLE_DICTIONARY, true),
@@ -187,7 +191,9 @@ public final class ParquetSettings {
         rowGroupRows,
         minCheckRows,
         maxCheckRows,
-        Math.max(DROPPED_BOUND_BYTES, Math.max(indexBoundBytes, shownChunkBytes)));
+        mayShowAll
+            ? Integer.MAX_VALUE
+            : Math.max(DROPPED_BOUND_BYTES, Math.max(indexBoundBytes, shownChunkBytes)));
   }
 
   TargetFile target(String path) throws IOException {

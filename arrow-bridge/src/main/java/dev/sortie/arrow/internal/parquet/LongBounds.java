@@ -32,7 +32,7 @@ final class LongBounds {
   /** Ends with the first character after those kept whose last byte can be raised. */
   private static byte[] upper(byte[] text, int keptBytes) {
     // parquet-java may find no shorter bound for such a start, and then stores this one as it is.
-    if (text.length > 0 && text[0] == (byte) 0xFF) {
+    if (startsAtALimit(text)) {
       return text;
     }
     for (int last = keptBytes; last < text.length - 1; last++) {
@@ -44,6 +44,16 @@ final class LongBounds {
       }
     }
     return text;
+  }
+
+  /** Whether the first character may be the highest of its length, or the first byte is. */
+  private static boolean startsAtALimit(byte[] text) {
+    int last = 0;
+    while (last < 3 && last + 1 < text.length && continuesCharacter(text[last + 1])) {
+      last++;
+    }
+    return text.length > 0
+        && (text[0] == (byte) 0xFF || text[0] == 0x7F || (last > 0 && text[last] == (byte) 0xBF));
   }
 
   private static boolean continuesCharacter(byte value) {

@@ -35,10 +35,19 @@ class LongBoundsTest {
     byte[] value = new byte[1000];
     for (int draw = 0; draw < 2000; draw++) {
       random.nextBytes(value);
-      // A start of 0xFF is kept whole.
+      // Some high starts are kept whole.
       value[0] &= (byte) 0xFE;
+      value[1] &= 0x7F;
       PageSummary page = assertBounds(value);
       assertTrue(page.min().length + page.max().length < 200);
+    }
+  }
+
+  @Test
+  void aTextWhoseStartCannotBeRaisedStaysWhole() {
+    for (int first : new int[] {0x7F, 0x7FF, 0xFFFF, 0xFFFFF, 0x10FFFF}) {
+      byte[] text = (Character.toString(first) + "a".repeat(100)).getBytes(UTF_8);
+      assertArrayEquals(text, assertBounds(text).max());
     }
   }
 
