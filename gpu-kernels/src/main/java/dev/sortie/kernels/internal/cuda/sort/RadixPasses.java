@@ -15,6 +15,9 @@ final class RadixPasses {
   /** Prefetching saves up to 5% of a short pass, and nothing of a longer one. */
   private static final int MOST_PREFETCHED_ROWS = 1 << 26;
 
+  /** A segment's tile must be looked up first, so the gain ends sooner. */
+  private static final int MOST_PREFETCHED_SEGMENT_ROWS = 1 << 25;
+
   private final DeviceWork work;
   private final int rows;
   private final int digits;
@@ -78,7 +81,8 @@ final class RadixPasses {
    * @param route the members of RadixPass::Args before {@code ahead}
    */
   void move(Kernel pass, KernelStruct route, int digit, int shift, int bits) {
-    int ahead = rows <= MOST_PREFETCHED_ROWS ? work.multiprocessors() / 2 : 0;
+    int mostRows = tileTable == 0 ? MOST_PREFETCHED_ROWS : MOST_PREFETCHED_SEGMENT_ROWS;
+    int ahead = rows <= mostRows ? work.multiprocessors() / 2 : 0;
     route
         .add(ahead, shift, (1L << bits) - 1, tileTable, rows)
         .add(counts() + (long) TABLE_BYTES * digit, (long) DIGIT_VALUES * digits)
