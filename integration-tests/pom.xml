@@ -16,7 +16,7 @@
     <!-- Tests alone make no jar. -->
     <maven.install.skip>true</maven.install.skip>
     <skippedTags>slow</skippedTags>
-    <!-- One test JVM by default, so that GPU tests have the card to themselves. -->
+    <!-- One test JVM by default, so that GPU tests have the GPU to themselves. -->
     <integration.forks>1</integration.forks>
   </properties>
 

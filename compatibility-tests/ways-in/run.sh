@@ -124,7 +124,7 @@ check_connect() {
   expect 'Python got the right rows' python job.py "sc://127.0.0.1:$port"
 }
 
-# A master and a worker, with the GPU settings of docs/install.md. Any machine can claim a card 0.
+# A master and a worker, with the GPU settings of docs/install.md. Any machine can claim a GPU 0.
 check_standalone() {
   release
   port=$(free_port)

@@ -93,7 +93,7 @@ elif [[ $part == peer ]]; then
     "$nvcc" -std=c++17 -O2 "-arch=$architecture" -shared -Xcompiler -fPIC -Werror all-warnings "${cccl[@]}" \
     -I"$jdk/include" -I"$jdk/include/linux" src/test/cub/peer.cu
 else
-  # A card faults on a misaligned access, so the fake driver does too.
+  # A GPU faults on a misaligned access, so the fake driver does too.
   build target/fake-driver/libcuda.so.1 "$(digest "${sources[@]}" src/test/fake-driver/*)" \
     g++ -std=c++17 -O1 -shared -fPIC -fvisibility=hidden -fno-strict-aliasing -fcf-protection=none \
     -fsanitize=alignment -fsanitize-undefined-trap-on-error -Wall -Wextra -Werror \

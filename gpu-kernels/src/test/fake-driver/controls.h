@@ -14,7 +14,7 @@ using Word = std::atomic<long>;
 
 struct Controls {
   // 0 is the default of each setting.
-  Word cards;
+  Word gpus;
   Word driver_version;
   Word capability;
   Word memory_bytes;
@@ -37,7 +37,7 @@ struct Controls {
   Word handles;
 
   Word fastest_last;
-  Word opened_cards;
+  Word opened_gpus;
   Word refuses_ptx;
   Word stall_load;
   Word mismatched_kernels;

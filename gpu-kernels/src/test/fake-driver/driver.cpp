@@ -1,5 +1,5 @@
 // The calls of libcuda.so.1 that Sortie makes. Work waits in its stream until somebody waits for
-// it, so that a missing wait gives wrong rows here as it might on a card.
+// it, so that a missing wait gives wrong rows here as it might on a GPU.
 
 #include <cstdio>
 #include <cstring>
@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "block.h"
-#include "cards.h"
+#include "gpus.h"
 #include "controls.h"
 #include "fatbin.h"
 
@@ -157,7 +157,7 @@ Status deallocate(void* address, Ranges& ranges, Word& total) {
   });
 }
 
-// As on a card, a copy to or from memory that is not pinned happens at once.
+// As on a GPU, a copy to or from memory that is not pinned happens at once.
 Status copy(void* to, const void* from, size_t bytes, const void* device, const void* other,
             Stream* stream) {
   return in_context([&] {
@@ -178,7 +178,7 @@ bool enlist(const Kernel& kernel) { return kernels().emplace(kernel.name, kernel
 #pragma GCC visibility push(default)
 extern "C" {
 
-int cuInit(u32) { return controls().cards < 0 ? kNoDevice : kSuccess; }
+int cuInit(u32) { return controls().gpus < 0 ? kNoDevice : kSuccess; }
 
 int cuDriverGetVersion(int* version) {
   *version = setting(controls().driver_version, 99000);
@@ -186,12 +186,12 @@ int cuDriverGetVersion(int* version) {
 }
 
 int cuDeviceGetCount(int* count) {
-  *count = visible_cards().size();
+  *count = visible_gpus().size();
   return kSuccess;
 }
 
 int cuDeviceGet(int* device, int ordinal) {
-  *device = visible_cards().at(ordinal);
+  *device = visible_gpus().at(ordinal);
   return kSuccess;
 }
 
@@ -223,7 +223,7 @@ int cuDeviceGetAttribute(int* value, int attribute, int) {
 int cuDevicePrimaryCtxRetain(void** context, int device) {
   if (controls().held_exclusively >> device & 1) return kDeviceUnavailable;
   *context = &lock;
-  controls().opened_cards |= 1L << device;
+  controls().opened_gpus |= 1L << device;
   controls().handles++;
   return kSuccess;
 }

@@ -17,7 +17,7 @@ inline bool is_fatbin(const std::uint8_t* image) {
   return read_at<std::uint32_t>(image, 0) == 0xba55ed50;
 }
 
-// A cubin runs on cards of its major version whose minor version is at least its own.
+// A cubin runs on GPUs of its major version whose minor version is at least its own.
 inline bool has_machine_code(const std::uint8_t* image, int capability) {
   constexpr int kCubin = 2;
   const std::uint8_t* entry = image + read_at<std::uint16_t>(image, 6);

@@ -26,12 +26,12 @@ public final class ArrowSorter implements AutoCloseable {
 
   private final Engine engine = new Engine(NATIVE_BYTES, 0, 1, new Notices() {});
   private final BackendChoice backend;
-  private final List<String> cards;
+  private final List<String> gpus;
   private volatile boolean closed;
 
-  private ArrowSorter(BackendChoice backend, List<String> cards) {
+  private ArrowSorter(BackendChoice backend, List<String> gpus) {
     this.backend = backend;
-    this.cards = cards;
+    this.gpus = gpus;
   }
 
   /** Sorts on the first usable GPU, and on the CPU if there is none or the input is small. */
@@ -48,7 +48,7 @@ public final class ArrowSorter implements AutoCloseable {
   public static ArrowSorter gpu(int ordinal) {
     ArrowSorter sorter =
         new ArrowSorter(BackendChoice.GPU, List.of(GpuRegistry.addressOfOrdinal(ordinal)));
-    Engine.GpuStatus gpu = sorter.engine.gpuStatus(sorter.cards, 0);
+    Engine.GpuStatus gpu = sorter.engine.gpuStatus(sorter.gpus, 0);
     if (!gpu.usable()) {
       sorter.close();
       throw new IllegalStateException("GPU " + ordinal + " is not usable: " + gpu.text());
@@ -67,7 +67,7 @@ public final class ArrowSorter implements AutoCloseable {
     if (closed) {
       throw new IllegalStateException("This sorter is closed");
     }
-    return new VectorArgsort(batches, keys).run(engine, backend, cards, allocator);
+    return new VectorArgsort(batches, keys).run(engine, backend, gpus, allocator);
   }
 
   /**

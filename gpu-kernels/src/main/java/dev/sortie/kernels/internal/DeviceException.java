@@ -6,9 +6,9 @@ public final class DeviceException extends RuntimeException {
 
   /** What the failure means for later calls. */
   public enum FaultKind {
-    /** There is no usable GPU: no kernels in this build, no or an old driver, or no fit card. */
+    /** There is no usable GPU: no kernels in this build, no or an old driver, or no fit GPU. */
     UNAVAILABLE,
-    /** The card could not be opened because of other processes. It may be, later. */
+    /** The GPU could not be opened because of other processes. It may be, later. */
     BUSY,
     /** The call did not get its device memory. A smaller or a later call may. */
     OUT_OF_MEMORY,

@@ -123,18 +123,18 @@ public final class BackendCalls {
    *     become stricter
    */
   public CallOutcome run(BackendCall call, boolean divisible) {
-    Backend card = gpuFor(call);
+    Backend chosen = gpuFor(call);
     return orOnCpu(
-        card,
-        () -> runOrSplit(requireNonNull(card), call, divisible),
+        chosen,
+        () -> runOrSplit(requireNonNull(chosen), call, divisible),
         () -> call.step.accept(devices.session(devices.cpu())));
   }
 
-  private CallOutcome runOrSplit(Backend card, BackendCall call, boolean divisible) {
+  private CallOutcome runOrSplit(Backend chosen, BackendCall call, boolean divisible) {
     try {
-      return runOn(card, call);
+      return runOn(chosen, call);
     } catch (DeviceException e) {
-      long bytes = call.deviceBytes.applyAsLong(card);
+      long bytes = call.deviceBytes.applyAsLong(chosen);
       if (!isOutOfMemory(e) || !divisible || bytes < MIN_SPLIT_BYTES) {
         throw e;
       }
@@ -171,13 +171,13 @@ public final class BackendCalls {
     return false;
   }
 
-  private CallOutcome orOnCpu(@Nullable Backend card, Supplier<CallOutcome> onGpu, Runnable onCpu) {
+  private CallOutcome orOnCpu(@Nullable Backend chosen, Supplier<CallOutcome> onGpu, Runnable onCpu) {
     Throwable unexplained = null;
-    if (card != null) {
+    if (chosen != null) {
       try {
         return onGpu.get();
       } catch (DeviceException e) {
-        giveUp(card, e);
+        giveUp(chosen, e);
       } catch (RuntimeException | LinkageError | AssertionError e) {
         rethrowUnlessCpuMayHelp(e);
         unexplained = e;
@@ -189,9 +189,9 @@ public final class BackendCalls {
       throw unchecked(e.getCause());
     }
     // Only now is it known that the GPU path was at fault, and not the input.
-    if (card != null && unexplained != null) {
+    if (chosen != null && unexplained != null) {
       statistics.gpuFaults++;
-      devices.markBroken(card, unexplained.toString());
+      devices.markBroken(chosen, unexplained.toString());
       devices.notices().deviceLost(unexplained.toString());
       gpu = null;
     }
@@ -200,14 +200,14 @@ public final class BackendCalls {
 
   /** For a call that only a GPU makes, and that the caller can do without. */
   public CallOutcome tryOnGpu(BackendCall call) {
-    Backend card = gpuFor(call);
+    Backend chosen = gpuFor(call);
     try {
-      return card == null ? CallOutcome.NOT_DONE : runOn(card, call);
+      return chosen == null ? CallOutcome.NOT_DONE : runOn(chosen, call);
     } catch (DeviceException e) {
       if (isOutOfMemory(e)) {
         countFault(e);
       } else {
-        giveUp(requireNonNull(card), e);
+        giveUp(requireNonNull(chosen), e);
       }
     } catch (RuntimeException | LinkageError | AssertionError e) {
       rethrowUnlessCpuMayHelp(e);
@@ -228,9 +228,9 @@ public final class BackendCalls {
         : null;
   }
 
-  private CallOutcome runOn(Backend card, BackendCall call) {
+  private CallOutcome runOn(Backend chosen, BackendCall call) {
     pinFor(call.slab, call.movedBytes);
-    Session session = devices.session(card);
+    Session session = devices.session(chosen);
     Session.DeviceUse before = session.deviceUse();
     call.step.accept(session);
     countUse(before, session.deviceUse());
@@ -276,13 +276,13 @@ public final class BackendCalls {
   }
 
   /**
-   * This operator goes on with the CPU, if it may. A card that only lacked memory serves the next.
+   * This operator goes on with the CPU, if it may. A GPU that only lacked memory serves the next.
    */
-  private void giveUp(Backend card, DeviceException fault) {
+  private void giveUp(Backend chosen, DeviceException fault) {
     statistics.gpuFaults++;
     String cause = String.valueOf(fault.getMessage());
     if (!isOutOfMemory(fault)) {
-      devices.markBroken(card, cause);
+      devices.markBroken(chosen, cause);
     }
     if (gpuRequired) {
       throw new GpuRequiredException("the GPU failed: " + cause, fault);

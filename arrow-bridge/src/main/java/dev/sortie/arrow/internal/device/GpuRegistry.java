@@ -18,21 +18,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Opens each GPU on its first use, and remembers which are of no use, and why. Opening takes
- * minutes if the driver must compile the kernels, so it holds up only those who need that card.
+ * minutes if the driver must compile the kernels, so it holds up only those who need that GPU.
  */
 public final class GpuRegistry implements AutoCloseable {
-  /** How long tasks that can use the CPU leave a busy card alone. */
+  /** How long tasks that can use the CPU leave a busy GPU alone. */
   static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-  /** A budget is fixed when its card opens, so one this small is better put off. */
+  /** A budget is fixed when its GPU opens, so one this small is better put off. */
   private static final long MIN_BUDGET_BYTES = 16 << 20;
 
-  /** The key of the one card that serves all tasks without a gpu resource. */
+  /** The key of the one GPU that serves all tasks without a gpu resource. */
   private static final String UNASSIGNED = "any";
 
   private final long budget;
   private final LongSupplier nanoTime;
-  private final Map<String, Card> byAddress = new ConcurrentHashMap<>();
+  private final Map<String, LazyGpu> byAddress = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
   public GpuRegistry(long budget) {
@@ -45,18 +45,18 @@ public final class GpuRegistry implements AutoCloseable {
   }
 
   /**
-   * The cards that a task may use, starting at the one whose turn it is.
+   * The GPUs that a task may use, starting at the one whose turn it is.
    *
-   * @param assigned the addresses of its gpu resource; if none, it shares one visible card with
-   *     every other such task, since an open card costs memory and may lock other processes out
+   * @param assigned the addresses of its gpu resource; if none, it shares one visible GPU with
+   *     every other such task, since an open GPU costs memory and may lock other processes out
    */
   public Pick pick(List<String> assigned, long turn) {
     if (assigned.isEmpty()) {
-      return new Pick(List.of(card(UNASSIGNED, () -> openAny(turn))), turn);
+      return new Pick(List.of(lazyGpu(UNASSIGNED, () -> openAny(turn))), turn);
     }
     return new Pick(
         assigned.stream()
-            .map(address -> card(address, () -> open(GpuAddress.ordinalOf(address))))
+            .map(address -> lazyGpu(address, () -> open(GpuAddress.ordinalOf(address))))
             .toList(),
         turn);
   }
@@ -68,22 +68,22 @@ public final class GpuRegistry implements AutoCloseable {
 
   /** One task's choice of a GPU, which is made when it is first asked for. */
   public static final class Pick {
-    private final List<Card> candidates;
+    private final List<LazyGpu> candidates;
     private final long turn;
     private @Nullable Backend gpu;
     private String reason = "";
 
-    private Pick(List<Card> candidates, long turn) {
+    private Pick(List<LazyGpu> candidates, long turn) {
       this.candidates = candidates;
       this.turn = turn;
     }
 
-    /** Waits for a card that another thread is opening, and tries a busy one again at once. */
+    /** Waits for a GPU that another thread is opening, and tries a busy one again at once. */
     public @Nullable Backend gpu() {
       return choose(/* insists= */ true);
     }
 
-    /** Passes over a card that another thread is opening, or that was busy a moment ago. */
+    /** Passes over a GPU that another thread is opening, or that was busy a moment ago. */
     public @Nullable Backend gpuIfReady() {
       return choose(/* insists= */ false);
     }
@@ -95,15 +95,15 @@ public final class GpuRegistry implements AutoCloseable {
 
     private @Nullable Backend choose(boolean insists) {
       for (int i = 0; gpu == null && i < candidates.size(); i++) {
-        Card card = candidates.get(Math.floorMod(turn + i, candidates.size()));
-        gpu = card.get(insists);
-        reason = card.reason;
+        LazyGpu candidate = candidates.get(Math.floorMod(turn + i, candidates.size()));
+        gpu = candidate.get(insists);
+        reason = candidate.reason;
       }
       return gpu;
     }
   }
 
-  private final class Card {
+  private final class LazyGpu {
     private final Supplier<Backend> opener;
     private final Lock opening = new ReentrantLock();
     private long retryAt = nanoTime.getAsLong();
@@ -111,7 +111,7 @@ public final class GpuRegistry implements AutoCloseable {
     volatile boolean givenUp;
     volatile String reason = "";
 
-    Card(Supplier<Backend> opener) {
+    LazyGpu(Supplier<Backend> opener) {
       this.opener = opener;
     }
 
@@ -166,7 +166,7 @@ public final class GpuRegistry implements AutoCloseable {
       return open == null ? 0 : open.deviceMemory().inUse();
     }
 
-    /** Waits for a thread that is opening the card, or its context would be left behind. */
+    /** Waits for a thread that is opening the GPU, or its context would be left behind. */
     void close() {
       opening.lock();
       try {
@@ -181,11 +181,11 @@ public final class GpuRegistry implements AutoCloseable {
     }
   }
 
-  private Card card(String address, Supplier<Backend> opener) {
-    return byAddress.computeIfAbsent(address, unused -> new Card(opener));
+  private LazyGpu lazyGpu(String address, Supplier<Backend> opener) {
+    return byAddress.computeIfAbsent(address, unused -> new LazyGpu(opener));
   }
 
-  /** If none opens, a busy card's failure is the one to report, since it leads to another try. */
+  /** If none opens, a busy GPU's failure is the one to report, since it leads to another try. */
   private Backend openAny(long turn) {
     int visible = CudaBackend.deviceCount();
     DeviceException failure = null;
@@ -212,20 +212,20 @@ public final class GpuRegistry implements AutoCloseable {
     return gpu;
   }
 
-  /** The card stays open, since other tasks may be in a call on it. */
+  /** The GPU stays open, since other tasks may be in a call on it. */
   public void markBroken(Backend gpu, String cause) {
-    for (Card card : byAddress.values()) {
-      if (card.backend == gpu && !card.givenUp) {
-        card.giveUp(gpu.description() + " failed earlier: " + cause);
+    for (LazyGpu candidate : byAddress.values()) {
+      if (candidate.backend == gpu && !candidate.givenUp) {
+        candidate.giveUp(gpu.description() + " failed earlier: " + cause);
       }
     }
   }
 
   public long bytesInUse() {
-    return byAddress.values().stream().mapToLong(Card::bytesInUse).sum();
+    return byAddress.values().stream().mapToLong(LazyGpu::bytesInUse).sum();
   }
 
-  /** Lets cards be opened again after {@link #close}. */
+  /** Lets GPUs be opened again after {@link #close}. */
   public void reopen() {
     closed = false;
   }
@@ -233,6 +233,6 @@ public final class GpuRegistry implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    byAddress.values().forEach(Card::close);
+    byAddress.values().forEach(LazyGpu::close);
   }
 }

@@ -50,7 +50,7 @@ public final class Engine implements AutoCloseable {
   /**
    * Starts without touching a GPU.
    *
-   * @param deviceBudget for each card, or 0 for a share of what is free on it
+   * @param deviceBudget for each GPU, or 0 for a share of what is free on it
    * @param taskSlots how many tasks are expected to run at once
    */
   public Engine(long hostBudget, long deviceBudget, int taskSlots, Notices notices) {

@@ -82,10 +82,10 @@ public final class VectorArgsort {
   }
 
   public IntVector run(
-      Engine engine, BackendChoice backend, List<String> cards, BufferAllocator allocator) {
+      Engine engine, BackendChoice backend, List<String> gpus, BufferAllocator allocator) {
     OperatorStatistics statistics = new OperatorStatistics();
     IntVector order = new IntVector("order", allocator);
-    try (TaskMemory memory = engine.openTask(cards, 0);
+    try (TaskMemory memory = engine.openTask(gpus, 0);
         BlockStore store = new BlockStore(engine.pages(), new UnlimitedHeap(), statistics);
         Batch batch = new Batch(schema.columns(), engine.allocator());
         ExternalSorter sorter =

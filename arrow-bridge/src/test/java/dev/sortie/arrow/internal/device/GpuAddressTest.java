@@ -18,13 +18,13 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Which of four cards an address names. Each case needs its own environment, and so a process. */
+/** Which of four GPUs an address names. Each case needs its own environment, and so a process. */
 @OnFakeDriver
 class GpuAddressTest {
   private final FakeDriver driver = FakeDriver.ofThisProcess();
   @TempDir Path programs;
 
-  /** Prints the name of the card at an address, or why there is none. */
+  /** Prints the name of the GPU at an address, or why there is none. */
   static final class Executor {
     public static void main(String[] addresses) {
       try (Engine engine = new Engine(64 << 20, 0, 1, new Notices() {})) {
@@ -45,7 +45,7 @@ class GpuAddressTest {
   void theLibraryOpensTheGpuOfCudasOrdinal(String ordinal, String visible, int placeOnBus)
       throws IOException {
     run(LibraryUser.class, ordinal, true, visible, null);
-    assertEquals(1 << placeOnBus, driver.get(Word.OPENED_CARDS));
+    assertEquals(1 << placeOnBus, driver.get(Word.OPENED_GPUS));
   }
 
   @ParameterizedTest
@@ -53,7 +53,7 @@ class GpuAddressTest {
       delimiter = '|',
       textBlock =
           """
-          # address | nvidia-smi | CUDA_VISIBLE_DEVICES | CUDA_DEVICE_ORDER | card
+          # address | nvidia-smi | CUDA_VISIBLE_DEVICES | CUDA_DEVICE_ORDER | placeOnBus
           1         | true       |                      |                   | 1
           ' 1'      | false      |                      |                   | 1
           3         | true       | 0,1                  |                   | 3
@@ -62,11 +62,11 @@ class GpuAddressTest {
           GPU-02a1  | false      |                      |                   | 2
           MIG-01    | false      | MIG-01               |                   | 1
           """)
-  void opensTheCardThatNvidiaSmiMeans(
-      String address, boolean hasNvidiaSmi, String visible, String order, int card)
+  void opensTheGpuThatNvidiaSmiMeans(
+      String address, boolean hasNvidiaSmi, String visible, String order, int placeOnBus)
       throws IOException {
     String said = open(address, hasNvidiaSmi, visible, order);
-    assertEquals(1 << card, driver.get(Word.OPENED_CARDS), said);
+    assertEquals(1 << placeOnBus, driver.get(Word.OPENED_GPUS), said);
   }
 
   @ParameterizedTest
@@ -79,10 +79,10 @@ class GpuAddressTest {
           4     | true  |
           GPU-0 | false |
           """)
-  void opensNoOtherCardInPlaceOfOneThatItCannotFind(
+  void opensNoOtherGpuInPlaceOfOneThatItCannotFind(
       String address, boolean hasNvidiaSmi, String visible) throws IOException {
     String said = open(address, hasNvidiaSmi, visible, null);
-    assertEquals(0, driver.get(Word.OPENED_CARDS), said);
+    assertEquals(0, driver.get(Word.OPENED_GPUS), said);
     assertTrue(said.startsWith("the gpu resource's address '" + address + "' does not"), said);
   }
 
@@ -94,12 +94,12 @@ class GpuAddressTest {
   private String run(
       Class<?> main, String address, boolean hasNvidiaSmi, String visible, String order)
       throws IOException {
-    driver.set(Word.CARDS, 4);
+    driver.set(Word.GPUS, 4);
     driver.set(Word.FASTEST_LAST, 1);
     if (hasNvidiaSmi) {
       StringBuilder script = new StringBuilder("#!/bin/sh\n");
-      for (int card = 0; card < 4; card++) {
-        script.append("echo '%d, %s'\n".formatted(card, FakeDriver.uuid(card)));
+      for (int placeOnBus = 0; placeOnBus < 4; placeOnBus++) {
+        script.append("echo '%d, %s'\n".formatted(placeOnBus, FakeDriver.uuid(placeOnBus)));
       }
       Path nvidiaSmi = Files.writeString(programs.resolve("nvidia-smi"), script);
       assertTrue(nvidiaSmi.toFile().setExecutable(true));

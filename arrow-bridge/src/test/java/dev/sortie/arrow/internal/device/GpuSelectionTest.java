@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Which cards an executor opens, and when. */
+/** Which GPUs an executor opens, and when. */
 @OnFakeDriver
 class GpuSelectionTest {
   /** Only turns a deadlock into a failure. */
@@ -60,29 +60,29 @@ class GpuSelectionTest {
   }
 
   @Test
-  void withNoResourceAnExecutorOpensOneCard() {
-    driver.set(Word.CARDS, 4);
+  void withNoResourceAnExecutorOpensOneGpu() {
+    driver.set(Word.GPUS, 4);
     driver.set(Word.HELD_EXCLUSIVELY, 0b0010);
     for (int turn = 1; turn < 9; turn++) {
       assertEquals("GPU 2 (fake)", engine.gpuStatus(List.of(), turn).text());
     }
-    assertEquals(0b0100, driver.get(Word.OPENED_CARDS));
+    assertEquals(0b0100, driver.get(Word.OPENED_GPUS));
   }
 
   @Test
-  void tasksSpreadOverTheUsableCardsOfTheirResource() {
-    driver.set(Word.CARDS, 4);
+  void tasksSpreadOverTheUsableGpusOfTheirResource() {
+    driver.set(Word.GPUS, 4);
     driver.set(Word.HELD_EXCLUSIVELY, 0b0010);
     List<String> assigned = List.of(FakeDriver.uuid(0), FakeDriver.uuid(1), FakeDriver.uuid(3));
     for (int turn = 0; turn < 3; turn++) {
       assertTrue(engine.gpuStatus(assigned, turn).usable());
     }
-    assertEquals(0b1001, driver.get(Word.OPENED_CARDS));
+    assertEquals(0b1001, driver.get(Word.OPENED_GPUS));
   }
 
   @ParameterizedTest
   @CsvSource({"HELD_EXCLUSIVELY, held exclusively", "MEMORY_BYTES, too little free memory"})
-  void aCardThatWasBusyIsTriedAgain(Word busy, String reason) {
+  void aGpuThatWasBusyIsTriedAgain(Word busy, String reason) {
     driver.set(busy, 1);
     Engine.GpuStatus status = engine.gpuStatus(List.of(), 0);
     assertFalse(status.usable());
@@ -92,22 +92,22 @@ class GpuSelectionTest {
   }
 
   @Test
-  void tasksThatCanUseTheCpuLeaveABusyCardAloneForAWhile() {
+  void tasksThatCanUseTheCpuLeaveABusyGpuAloneForAWhile() {
     AtomicLong now = new AtomicLong();
-    try (GpuRegistry cards = new GpuRegistry(0, now::get)) {
+    try (GpuRegistry registry = new GpuRegistry(0, now::get)) {
       driver.set(Word.HELD_EXCLUSIVELY, 1);
-      assertNull(cards.pick(List.of(), 0).gpuIfReady());
+      assertNull(registry.pick(List.of(), 0).gpuIfReady());
       driver.set(Word.HELD_EXCLUSIVELY, 0);
       now.set(GpuRegistry.RETRY_NANOS - 1);
-      assertNull(cards.pick(List.of(), 0).gpuIfReady());
+      assertNull(registry.pick(List.of(), 0).gpuIfReady());
       now.set(GpuRegistry.RETRY_NANOS);
-      assertNotNull(cards.pick(List.of(), 0).gpuIfReady());
+      assertNotNull(registry.pick(List.of(), 0).gpuIfReady());
     }
   }
 
   @Test
-  void whileOneCardOpensOtherTasksSort() {
-    driver.set(Word.CARDS, 2);
+  void whileOneGpuOpensOtherTasksSort() {
+    driver.set(Word.GPUS, 2);
     driver.set(Word.STALL_LOAD, 1);
     var opening = CompletableFuture.supplyAsync(() -> engine.gpuStatus(List.of(), 0));
     try {

@@ -248,11 +248,11 @@ class DeviceFaultTest {
   }
 
   @Test
-  void anErrorThatTheCpuRaisesTooDoesNotCostTheCard() {
+  void anErrorThatTheCpuRaisesTooDoesNotCostTheGpu() {
     assertEquals(2, triesOfAStepThatThrows(new IllegalArgumentException()));
   }
 
-  /** Also checks that the error comes out as it is, and that the card stays in use. */
+  /** Also checks that the error comes out as it is, and that the GPU stays in use. */
   private int triesOfAStepThatThrows(RuntimeException error) {
     AtomicInteger tries = new AtomicInteger();
     Consumer<Session> step =

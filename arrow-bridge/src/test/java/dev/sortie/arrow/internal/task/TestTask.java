@@ -68,8 +68,8 @@ public final class TestTask implements TaskServices, AutoCloseable {
     this(engine, heapLimit, List.of(), 0);
   }
 
-  public TestTask(Engine engine, long heapLimit, List<String> cards, long turn) {
-    this(engine, heapLimit, 0, cards, turn);
+  public TestTask(Engine engine, long heapLimit, List<String> gpus, long turn) {
+    this(engine, heapLimit, 0, gpus, turn);
   }
 
   public TestTask(Engine engine, long heapLimit, long offHeapLimit) {
@@ -77,11 +77,11 @@ public final class TestTask implements TaskServices, AutoCloseable {
   }
 
   private TestTask(
-      Engine engine, long heapLimit, long offHeapLimit, List<String> cards, long turn) {
+      Engine engine, long heapLimit, long offHeapLimit, List<String> gpus, long turn) {
     heap = new LimitedPool(heapLimit);
     offHeap = new LimitedPool(offHeapLimit);
     store = new BlockStore(PAGES, this, statistics);
-    memory = engine.openTask(cards, turn);
+    memory = engine.openTask(gpus, turn);
   }
 
   public OperatorContext context(BackendChoice backend, int maxRunRows) {

@@ -25,7 +25,7 @@ class RedactionTest {
           s3a://me:abc@bucket/path                  | s3a://#@bucket/path
           map('password','it''s') x                 | map('password',#) x
           OPTIONS (url 'jdbc:oracle:me/abc@h')      | OPTIONS (url #)
-          card = 1234567812345678                   | card = #
+          iban = 1234567812345678                   | iban = #
           SELECT token, secret FROM t ORDER BY token DESC | SELECT token, secret FROM t ORDER BY token DESC
           """)
   void hidesSecretsAndNothingElse(String text, String shown) {

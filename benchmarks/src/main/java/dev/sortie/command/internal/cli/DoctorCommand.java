@@ -40,8 +40,8 @@ final class DoctorCommand implements Callable<Integer> {
     print(
         "Driver",
         nvidiaSmi("driver_version").stream().findFirst().orElse("none that nvidia-smi finds"));
-    List<String> cards = nvidiaSmi("index,name,memory.total,compute_cap");
-    print("Cards", cards.isEmpty() ? "none that nvidia-smi finds" : String.join("; ", cards));
+    List<String> gpus = nvidiaSmi("index,name,memory.total,compute_cap");
+    print("GPUs", gpus.isEmpty() ? "none that nvidia-smi finds" : String.join("; ", gpus));
     Optional<String> toolkit = built("toolkit-version");
     print(
         "Kernels",
@@ -91,7 +91,7 @@ final class DoctorCommand implements Callable<Integer> {
     }
   }
 
-  /** A line for each card. It answers for a CPU-only jar too, which never asks the driver. */
+  /** A line for each GPU. It answers for a CPU-only jar too, which never asks the driver. */
   private static List<String> nvidiaSmi(String fields) throws InterruptedException {
     try {
       Process query =

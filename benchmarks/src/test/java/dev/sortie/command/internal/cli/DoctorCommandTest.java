@@ -32,7 +32,7 @@ class DoctorCommandTest {
             "Platform .+",
             "Spark +4\\..*, Scala 2\\.13.*",
             "Driver .+",
-            "Cards .+",
+            "GPUs .+",
             "Kernels +(none: .*|CUDA \\d+, for( (sm|compute)_\\d+)+)",
             "CPU sort  100000 rows, verified",
             noGpu ? "GPU sort  not possible: .+" : "GPU sort  100000 rows, verified",

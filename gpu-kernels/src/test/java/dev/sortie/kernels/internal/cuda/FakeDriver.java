@@ -25,15 +25,15 @@ public final class FakeDriver {
 
   /** In the order of controls.h. Each is 0 by default. */
   public enum Word {
-    /** The visible cards: 0 for one, and -1 for none. */
-    CARDS,
+    /** The visible GPUs: 0 for one, and -1 for none. */
+    GPUS,
     /** Such as 11080. */
     DRIVER_VERSION,
     /** Such as 70. */
     CAPABILITY,
-    /** Of the card. It may change at any time, as if another process took some. */
+    /** Of the GPU. It may change at any time, as if another process took some. */
     MEMORY_BYTES,
-    /** A bit for each card, by its place on the bus. */
+    /** A bit for each GPU, by its place on the bus. */
     HELD_EXCLUSIVELY,
     /** While this is set, calls fail with CUDA_ERROR_ILLEGAL_ADDRESS. */
     POISONED,
@@ -51,11 +51,11 @@ public final class FakeDriver {
     PINNED_BYTES,
     /** Contexts, modules, streams and events. */
     HANDLES,
-    /** Makes CUDA's default order of the cards the reverse of their order on the bus. */
+    /** Makes CUDA's default order of the GPUs the reverse of their order on the bus. */
     FASTEST_LAST,
-    /** A bit for each card that was ever opened, by its place on the bus. */
-    OPENED_CARDS,
-    /** Only machine code for the card loads, as under a driver that is older than the toolkit. */
+    /** A bit for each GPU that was ever opened, by its place on the bus. */
+    OPENED_GPUS,
+    /** Only machine code for the GPU loads, as under a driver that is older than the toolkit. */
     REFUSES_PTX,
     /** At 1, the next load of the kernels sets this to 2, and waits until it is 0. */
     STALL_LOAD,
@@ -87,9 +87,9 @@ public final class FakeDriver {
     return driver;
   }
 
-  /** The UUID that nvidia-smi would give the card at this place on the bus. */
-  public static String uuid(int card) {
-    return "GPU-%02xa1a2a3-a4a5-a6a7-a8a9-aaabacadaeaf".formatted(card);
+  /** The UUID that nvidia-smi would give the GPU at this place on the bus. */
+  public static String uuid(int placeOnBus) {
+    return "GPU-%02xa1a2a3-a4a5-a6a7-a8a9-aaabacadaeaf".formatted(placeOnBus);
   }
 
   public long get(Word word) {

@@ -37,11 +37,11 @@ import jcuda.driver.CUmodule;
 import jcuda.driver.CUresult;
 import jcuda.driver.JITOptions;
 
-/** One card's primary context, with the kernels loaded. */
+/** One GPU's primary context, with the kernels loaded. */
 public final class CudaContext implements AutoCloseable {
   private static final int OLDEST_CAPABILITY = 75;
 
-  private final CUdevice card = new CUdevice();
+  private final CUdevice device = new CUdevice();
   private final CUcontext context = new CUcontext();
   private final CUmodule module = new CUmodule();
   private final Map<Kernel, Function> functions = new EnumMap<>(Kernel.class);
@@ -60,13 +60,13 @@ public final class CudaContext implements AutoCloseable {
       CUfunction handle, int threads, int tile, int sharedBytes, int argumentBytes) {}
 
   public CudaContext(int ordinal) {
-    int cards = CudaDriver.start();
-    if (ordinal < 0 || ordinal >= cards) {
-      throw unavailable("there is no GPU " + ordinal + " among the " + cards + " visible");
+    int visible = CudaDriver.start();
+    if (ordinal < 0 || ordinal >= visible) {
+      throw unavailable("there is no GPU " + ordinal + " among the " + visible + " visible");
     }
-    require(cuDeviceGet(card, ordinal), "GPU " + ordinal + " did not answer");
+    require(cuDeviceGet(device, ordinal), "GPU " + ordinal + " did not answer");
     byte[] name = new byte[256];
-    require(cuDeviceGetName(name, name.length, card), "GPU " + ordinal + " did not answer");
+    require(cuDeviceGetName(name, name.length, device), "GPU " + ordinal + " did not answer");
     description =
         "GPU %d (%s)"
             .formatted(ordinal, new String(name, StandardCharsets.UTF_8).split("\0", 2)[0]);
@@ -78,7 +78,7 @@ public final class CudaContext implements AutoCloseable {
           "%s is not supported: its compute capability is %d.%d, and 7.5 is needed"
               .formatted(description, major, minor));
     }
-    int status = cuDevicePrimaryCtxRetain(context, card);
+    int status = cuDevicePrimaryCtxRetain(context, device);
     if (status == CUresult.CUDA_ERROR_DEVICE_UNAVAILABLE
         || status == CUresult.CUDA_ERROR_INVALID_DEVICE) {
       throw new DeviceException(
@@ -97,7 +97,7 @@ public final class CudaContext implements AutoCloseable {
 
   private int attribute(int attribute) {
     int[] value = new int[1];
-    require(cuDeviceGetAttribute(value, attribute, card), description + " did not answer");
+    require(cuDeviceGetAttribute(value, attribute, device), description + " did not answer");
     return value[0];
   }
 
@@ -155,7 +155,7 @@ public final class CudaContext implements AutoCloseable {
     return Objects.requireNonNull(functions.get(kernel));
   }
 
-  /** Directs this thread's calls to the card. */
+  /** Directs this thread's calls to the GPU. */
   public void enter() {
     check(cuCtxSetCurrent(context), "Selecting the GPU");
   }
@@ -177,6 +177,6 @@ public final class CudaContext implements AutoCloseable {
     if (loaded) {
       checkRelease(cuModuleUnload(module), "Unloading the kernels");
     }
-    checkRelease(cuDevicePrimaryCtxRelease(card), "Releasing the GPU");
+    checkRelease(cuDevicePrimaryCtxRelease(device), "Releasing the GPU");
   }
 }

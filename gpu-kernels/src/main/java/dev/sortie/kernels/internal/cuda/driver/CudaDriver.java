@@ -35,7 +35,7 @@ public final class CudaDriver {
     }
   }
 
-  /** Returns the number of visible cards, which is at least 1. */
+  /** Returns the number of visible GPUs, which is at least 1. */
   public static int start() {
     String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
     if (!platform.equals("Linux on amd64")) {
@@ -46,16 +46,16 @@ public final class CudaDriver {
     if (version() / 1000 < toolkit) {
       throw tooOld("this jar needs " + toolkit + ".0");
     }
-    int[] cards = new int[1];
+    int[] visible = new int[1];
     int status = cuInit(0);
     if (status != CUresult.CUDA_ERROR_NO_DEVICE) {
       require(status, "the NVIDIA driver did not start");
-      require(cuDeviceGetCount(cards), "the NVIDIA driver did not count its GPUs");
+      require(cuDeviceGetCount(visible), "the NVIDIA driver did not count its GPUs");
     }
-    if (cards[0] == 0) {
+    if (visible[0] == 0) {
       throw unavailable("no GPU is visible");
     }
-    return cards[0];
+    return visible[0];
   }
 
   /** The newest CUDA that the driver supports, such as 12080 for 12.8. */

@@ -122,7 +122,7 @@ public record DeviceWork(CudaStream stream, int inspectedRows, WorkMemory memory
 
   /**
    * The blocks for each of several jobs in a kernel whose blocks loop over their share: enough in
-   * all to fill the card, at about {@code perMultiprocessor} each.
+   * all to fill the GPU, at about {@code perMultiprocessor} each.
    */
   public int shares(Kernel kernel, long rows, int jobs, int perMultiprocessor) {
     int filling = multiprocessors() * perMultiprocessor / jobs;

@@ -17,9 +17,9 @@ import jcuda.driver.CUdevice;
 import jcuda.driver.CUuuid;
 
 /**
- * Finds the card that a cluster manager means by an address, which is nvidia-smi's index or a UUID.
+ * Finds the GPU that a cluster manager means by an address, which is nvidia-smi's index or a UUID.
  *
- * <p>An index is not CUDA's ordinal. nvidia-smi numbers all cards by their place on the bus. CUDA
+ * <p>An index is not CUDA's ordinal. nvidia-smi numbers all GPUs by their place on the bus. CUDA
  * numbers only those in CUDA_VISIBLE_DEVICES, and by default puts the fastest first.
  */
 public final class GpuAddress {
@@ -35,42 +35,42 @@ public final class GpuAddress {
   }
 
   /**
-   * CUDA's ordinal of the card. It opens none.
+   * CUDA's ordinal of the GPU. It opens none.
    *
-   * @throws dev.sortie.kernels.internal.DeviceException if this process does not see such a card
+   * @throws dev.sortie.kernels.internal.DeviceException if this process does not see such a GPU
    */
   public static int ordinalOf(String address) {
     if (address.matches(ORDINAL_PREFIX + "-?\\d+")) {
       return Integer.parseInt(address.substring(ORDINAL_PREFIX.length()));
     }
-    int cards = CudaDriver.start();
-    int ordinal = find(address.strip(), cards);
-    if (ordinal < 0 || ordinal >= cards) {
+    int visible = CudaDriver.start();
+    int ordinal = find(address.strip(), visible);
+    if (ordinal < 0 || ordinal >= visible) {
       throw CudaDriver.unavailable(
           "the gpu resource's address '%s' does not name one of the %d GPUs that CUDA sees%s"
               .formatted(
                   address,
-                  cards,
+                  visible,
                   listedDevices().isEmpty() ? "" : " in CUDA_VISIBLE_DEVICES " + listedDevices()));
     }
     return ordinal;
   }
 
-  private static int find(String address, int cards) {
+  private static int find(String address, int visible) {
     if (address.startsWith("GPU-")) {
-      return byUuid(address, cards);
+      return byUuid(address, visible);
     }
     if (address.matches("\\d{1,9}")) {
       Map<String, String> uuids = NvidiaSmi.uuidsByIndex();
       if (!uuids.isEmpty()) {
         String uuid = uuids.get(address);
-        return uuid == null ? NONE : byUuid(uuid, cards);
+        return uuid == null ? NONE : byUuid(uuid, visible);
       }
       if (listedDevices().isEmpty()) {
-        return byPlaceOnBus(Integer.parseInt(address), cards);
+        return byPlaceOnBus(Integer.parseInt(address), visible);
       }
     }
-    // This also finds a MIG instance, for which JCuda can only ask the UUID of the whole card.
+    // This also finds a MIG instance, for which JCuda can only ask the UUID of the whole GPU.
     return listedDevices().indexOf(address);
   }
 
@@ -81,16 +81,16 @@ public final class GpuAddress {
         : Arrays.stream(listed.split(",", -1)).map(String::strip).toList();
   }
 
-  /** As in CUDA_VISIBLE_DEVICES, the start of a UUID will do if it fits only one card. */
-  private static int byUuid(String start, int cards) {
+  /** As in CUDA_VISIBLE_DEVICES, the start of a UUID will do if it fits only one GPU. */
+  private static int byUuid(String start, int visible) {
     String wanted = start.toLowerCase(Locale.ROOT);
-    int[] found = IntStream.range(0, cards).filter(i -> uuid(i).startsWith(wanted)).toArray();
-    boolean oneCard = Arrays.stream(found).mapToObj(GpuAddress::uuid).distinct().count() == 1;
-    return oneCard ? found[0] : NONE;
+    int[] found = IntStream.range(0, visible).filter(i -> uuid(i).startsWith(wanted)).toArray();
+    boolean oneGpu = Arrays.stream(found).mapToObj(GpuAddress::uuid).distinct().count() == 1;
+    return oneGpu ? found[0] : NONE;
   }
 
-  private static int byPlaceOnBus(int place, int cards) {
-    return IntStream.range(0, cards)
+  private static int byPlaceOnBus(int place, int visible) {
+    return IntStream.range(0, visible)
         .boxed()
         .sorted(Comparator.comparing(GpuAddress::busId))
         .skip(place)

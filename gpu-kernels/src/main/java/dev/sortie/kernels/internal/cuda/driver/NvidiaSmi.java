@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 
 /** Asks the program from which Spark's discovery script takes its addresses. */
 final class NvidiaSmi {
-  /** It hangs on a card that has failed. */
+  /** It hangs on a GPU that has failed. */
   private static final int PATIENCE_SECONDS = 30;
 
   private NvidiaSmi() {}
@@ -21,7 +21,7 @@ final class NvidiaSmi {
               .redirectError(ProcessBuilder.Redirect.DISCARD)
               .start();
       try {
-        // A line for each card is far too little to fill the pipe.
+        // A line for each GPU is far too little to fill the pipe.
         if (!query.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS) || query.exitValue() != 0) {
           return Map.of();
         }

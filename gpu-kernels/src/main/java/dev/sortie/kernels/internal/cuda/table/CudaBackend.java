@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import jcuda.driver.CUresult;
 
-/** The GPU back end: one card, with its pools of memory and streams. */
+/** The GPU back end: one GPU, with its pools of memory and streams. */
 public final class CudaBackend implements Backend {
   /** For a column's padding, and for the structs that describe it. */
   static final int COLUMN_BYTES = 1 << 10;
@@ -60,7 +60,7 @@ public final class CudaBackend implements Backend {
   }
 
   /**
-   * Opens one card.
+   * Opens one GPU.
    *
    * @param deviceBudgetBytes the most device memory to hold, or 0 for half of what is free; it is
    *     cut to what is free
@@ -71,7 +71,7 @@ public final class CudaBackend implements Backend {
   }
 
   /**
-   * The number of visible cards, which is at least 1.
+   * The number of visible GPUs, which is at least 1.
    *
    * @throws DeviceException of the kind UNAVAILABLE, with the reason in one line
    */

@@ -36,7 +36,7 @@ class DevicePoolTest {
   }
 
   @Test
-  void waitsForItsOwnCallsWhenTheCardIsFull() throws InterruptedException {
+  void waitsForItsOwnCallsWhenTheGpuIsFull() throws InterruptedException {
     driver.set(FakeDriver.Word.MEMORY_BYTES, 1024);
     try (CudaContext device = new CudaContext(0);
         DevicePool pool = new DevicePool(device, 1 << 20)) {

@@ -11,10 +11,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the real nvidia-smi and the real driver to agree on the cards' UUIDs. */
+/** Holds the real nvidia-smi and the real driver to agree on the GPUs' UUIDs. */
 class GpuIndexTest {
   @Test
-  void eachVisibleCardHasOneIndexInNvidiaSmi() {
+  void eachVisibleGpuHasOneIndexInNvidiaSmi() {
     Gpu.assume();
     Set<String> indices = NvidiaSmi.uuidsByIndex().keySet();
     assumeFalse(indices.isEmpty(), "This machine has no nvidia-smi");

@@ -42,7 +42,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What the GPU back end must do beyond any other, on a card and on the fake driver. */
+/** What the GPU back end must do beyond any other, on a GPU and on the fake driver. */
 @AddLifecycleHook(SkipWithoutDriver.class)
 abstract class CudaBackendContract extends BackendContract {
   static final List<KeyColumn> BY_FIRST =

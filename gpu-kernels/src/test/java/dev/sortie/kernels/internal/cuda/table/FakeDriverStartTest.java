@@ -39,7 +39,7 @@ class FakeDriverStartTest {
   private final FakeDriver driver = FakeDriver.ofThisProcess();
   @TempDir Path temporary;
 
-  /** Prints the card's name, or why there is none. */
+  /** Prints the GPU's name, or why there is none. */
   static final class Opener {
     public static void main(String[] arguments) {
       try (Backend backend = CudaBackend.open(0, 0)) {
@@ -52,13 +52,13 @@ class FakeDriverStartTest {
 
   @ParameterizedTest
   @CsvSource({
-    "CARDS, -1, no GPU is visible",
+    "GPUS, -1, no GPU is visible",
     "DRIVER_VERSION, 11080, the NVIDIA driver is too old: it supports CUDA 11.8",
     "CAPABILITY, 70, GPU 0 (fake) is not supported: its compute capability is 7.0",
     "HELD_EXCLUSIVELY, 1, GPU 0 (fake) is held exclusively by another process",
     "POISONED, 1, GPU 0 (fake) could not load this jar's kernels (CUDA_ERROR_ILLEGAL_ADDRESS)"
   })
-  void saysWhyACardIsUnavailable(Word word, long value, String reason) {
+  void saysWhyAGpuIsUnavailable(Word word, long value, String reason) {
     driver.set(word, value);
     DeviceException e = assertThrows(DeviceException.class, () -> CudaBackend.open(0, 0));
     assertEquals(
@@ -116,8 +116,8 @@ class FakeDriverStartTest {
   }
 
   @Test
-  void opensAnyOfSeveralCards() {
-    driver.set(Word.CARDS, 3);
+  void opensAnyOfSeveralGpus() {
+    driver.set(Word.GPUS, 3);
     assertEquals(3, CudaBackend.deviceCount());
     try (Backend backend = CudaBackend.open(2, 0)) {
       assertEquals("GPU 2 (fake)", backend.description());

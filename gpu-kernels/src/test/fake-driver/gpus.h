@@ -1,4 +1,4 @@
-// Which cards a process sees, and in what order. A card's number is its place on the bus.
+// Which GPUs a process sees, and in what order. A GPU's number is its place on the bus.
 #pragma once
 
 #include <algorithm>
@@ -17,9 +17,9 @@ inline std::string variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-// By CUDA's ordinal. CUDA_VISIBLE_DEVICES holds numbers, or UUIDs that start with the card's.
-inline std::vector<int> visible_cards() {
-  std::vector<int> all(std::max(0L, setting(controls().cards, 1)));
+// By CUDA's ordinal. CUDA_VISIBLE_DEVICES holds numbers, or UUIDs that start with the GPU's.
+inline std::vector<int> visible_gpus() {
+  std::vector<int> all(std::max(0L, setting(controls().gpus, 1)));
   std::iota(all.begin(), all.end(), 0);
   if (controls().fastest_last && variable("CUDA_DEVICE_ORDER") != "PCI_BUS_ID") {
     std::reverse(all.begin(), all.end());
