@@ -1,5 +1,6 @@
 package dev.sortie.arrow.internal.device;
 
+import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
 import static java.util.Objects.requireNonNull;
 
 import dev.sortie.arrow.internal.memory.SlabPool.Slab;
@@ -74,7 +75,7 @@ public final class BackendCalls {
       if (gpu != null) {
         deviceLimit = gpu.deviceMemory().budget();
       } else if (gpuRequired) {
-        throw new GpuRequiredException("there is no usable GPU: " + pick.reason(), null);
+        throw new GpuRequiredException(devices.notices().gpuDemander(), pick.obstacle(), "there is no usable GPU: " + pick.reason(), null);
       }
     }
   }
@@ -285,7 +286,7 @@ public final class BackendCalls {
       devices.markBroken(chosen, cause);
     }
     if (gpuRequired) {
-      throw new GpuRequiredException("the GPU failed: " + cause, fault);
+      throw new GpuRequiredException(devices.notices().gpuDemander(), fault.obstacle(), "the GPU failed: " + cause, fault);
     }
     if (isOutOfMemory(fault)) {
       devices.notices().deviceOutOfMemory(cause);

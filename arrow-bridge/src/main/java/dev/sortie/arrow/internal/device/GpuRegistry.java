@@ -1,5 +1,6 @@
 package dev.sortie.arrow.internal.device;
 
+import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import dev.sortie.kernels.internal.DeviceException;
 import dev.sortie.kernels.internal.cuda.driver.GpuAddress;
 import dev.sortie.kernels.internal.cuda.table.CudaBackend;
@@ -71,9 +72,9 @@ public final class GpuRegistry implements AutoCloseable {
     private final List<LazyGpu> candidates;
     private final long turn;
     private @Nullable Backend gpu;
-    private String reason = "";
+    private WhyUnusable whyUnusable = WhyUnusable.NOT_OPEN;
 
-    private Pick(List<LazyGpu> candidates, long turn) {
+ private Pick(List<LazyGpu> candidates, long turn) {
       this.candidates = candidates;
       this.turn = turn;
     }
@@ -90,26 +91,31 @@ public final class GpuRegistry implements AutoCloseable {
 
     /** Why there was no GPU. */
     public String reason() {
-      return reason;
-    }
+      return whyUnusable.reason(); }
+
+GpuObstacle obstacle() { return whyUnusable.obstacle(); }
 
     private @Nullable Backend choose(boolean insists) {
       for (int i = 0; gpu == null && i < candidates.size(); i++) {
         LazyGpu candidate = candidates.get(Math.floorMod(turn + i, candidates.size()));
         gpu = candidate.get(insists);
-        reason = candidate.reason;
+        whyUnusable = candidate.whyUnusable;
       }
       return gpu;
     }
   }
 
-  private final class LazyGpu {
+  private record WhyUnusable(GpuObstacle obstacle, String reason) {
+static final WhyUnusable NOT_OPEN = new WhyUnusable(GpuObstacle.OTHER, ""); }
+
+/** One GPU, which opens when it is first needed. */
+private final class LazyGpu {
     private final Supplier<Backend> opener;
     private final Lock opening = new ReentrantLock();
     private long retryAt = nanoTime.getAsLong();
     volatile @Nullable Backend backend;
     volatile boolean givenUp;
-    volatile String reason = "";
+    volatile WhyUnusable whyUnusable = WhyUnusable.NOT_OPEN;
 
     LazyGpu(Supplier<Backend> opener) {
       this.opener = opener;
@@ -148,7 +154,7 @@ public final class GpuRegistry implements AutoCloseable {
       } catch (CancellationException e) {
         throw e;
       } catch (DeviceException e) {
-        reason = String.valueOf(e.getMessage());
+        whyUnusable = new WhyUnusable(e.obstacle(), String.valueOf(e.getMessage()));
         givenUp = e.kind() != DeviceException.FaultKind.BUSY;
         retryAt = nanoTime.getAsLong() + RETRY_NANOS;
       } catch (RuntimeException | LinkageError e) {
@@ -157,7 +163,7 @@ public final class GpuRegistry implements AutoCloseable {
     }
 
     void giveUp(String why) {
-      reason = why;
+      whyUnusable = new WhyUnusable(GpuObstacle.OTHER, why);
       givenUp = true;
     }
 
@@ -207,7 +213,7 @@ public final class GpuRegistry implements AutoCloseable {
     if (granted < MIN_BUDGET_BYTES && (budget == 0 || granted < budget)) {
       gpu.close();
       throw new DeviceException(
-          DeviceException.FaultKind.BUSY, gpu.description() + " has too little free memory");
+          DeviceException.FaultKind.BUSY, GpuObstacle.TOO_LITTLE_MEMORY, gpu.description() + " has too little free memory");
     }
     return gpu;
   }

@@ -1,5 +1,6 @@
 package dev.sortie.arrow.internal.parquet;
 
+import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
 import static dev.sortie.arrow.internal.device.BackendChoice.AUTO;
 import static dev.sortie.arrow.internal.device.BackendChoice.CPU;
 import static dev.sortie.arrow.internal.device.BackendChoice.GPU;
@@ -8,7 +9,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.arrow.internal.device.BackendChoice;
-import dev.sortie.arrow.internal.device.GpuRequiredException;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.TestTask;

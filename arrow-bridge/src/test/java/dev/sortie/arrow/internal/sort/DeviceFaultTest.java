@@ -1,5 +1,6 @@
 package dev.sortie.arrow.internal.sort;
 
+import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
 import static dev.sortie.arrow.internal.device.BackendChoice.AUTO;
 import static dev.sortie.arrow.internal.device.BackendChoice.GPU;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -12,7 +13,6 @@ import dev.sortie.arrow.internal.batch.ModelRows;
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.device.BackendCalls;
 import dev.sortie.arrow.internal.device.BackendChoice;
-import dev.sortie.arrow.internal.device.GpuRequiredException;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.partition.BlockPartitionerTest;
 import dev.sortie.arrow.internal.task.Engine;
@@ -95,7 +95,7 @@ class DeviceFaultTest {
           assertEquals(SMALL.sorted(), task.sort(SMALL, backend, 250), "fault " + n);
         } catch (GpuRequiredException e) {
           assertEquals(GPU, backend);
-          assertTrue(e.getMessage().contains("CUDA_ERROR_"), e.getMessage());
+          assertTrue(e.getMessage().matches(".*as the caller demands.*CUDA_ERROR_.*"), e.getMessage());
         }
         if (backend == GPU) {
           assertEquals(0, task.statistics.cpuRuns);

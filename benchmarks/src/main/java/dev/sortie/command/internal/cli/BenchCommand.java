@@ -349,7 +349,7 @@ final class BenchCommand implements Callable<Integer> {
     Set<Side> chosen = EnumSet.copyOf(sides == null ? DEFAULT_SIDES : sides);
     Optional<String> noGpu =
         chosen.contains(Side.GPU) || chosen.contains(Side.GPU_SORT)
-            ? Side.whyNoGpu(spark)
+            ? Side.whyNoGpu(spark).map(Failure::describe)
             : Optional.empty();
     if (noGpu.isPresent()) {
       if (sides != null) {

@@ -1,5 +1,7 @@
 package dev.sortie.command.internal.cli;
 
+import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
+import dev.sortie.kernels.internal.diagnosis.NvidiaSmi;
 import dev.sortie.Sortie;
 import dev.sortie.command.internal.Failure;
 import dev.sortie.command.internal.report.Environment;
@@ -32,15 +34,15 @@ final class DoctorCommand implements Callable<Integer> {
   @Mixin SparkOptions sparkOptions = new SparkOptions();
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  public Integer call() throws IOException {
     print("Java", Runtime.version() + " in " + System.getProperty("java.home"));
     print("Platform", System.getProperty("os.name") + " on " + System.getProperty("os.arch"));
     print(
         "Spark", package$.MODULE$.SPARK_VERSION() + ", Scala " + Properties.versionNumberString());
     print(
         "Driver",
-        nvidiaSmi("driver_version").stream().findFirst().orElse("none that nvidia-smi finds"));
-    List<String> gpus = nvidiaSmi("index,name,memory.total,compute_cap");
+        NvidiaSmi.query("driver_version").stream().findFirst().orElse("none that nvidia-smi finds"));
+    List<String> gpus = NvidiaSmi.query("index,name,memory.total,compute_cap");
     print("GPUs", gpus.isEmpty() ? "none that nvidia-smi finds" : String.join("; ", gpus));
     Optional<String> toolkit = built("toolkit-version");
     print(
@@ -52,10 +54,10 @@ final class DoctorCommand implements Callable<Integer> {
     try (SparkSession spark = start()) {
       verify(spark, Side.CPU);
       print("CPU sort", ROWS + " rows, verified");
-      Optional<String> noGpu = Side.whyNoGpu(spark);
+      Optional<GpuRequiredException> noGpu = Side.whyNoGpu(spark);
       if (noGpu.isPresent()) {
-        print("GPU sort", "not possible: " + reasonAlone(noGpu.get()));
-        print("To fix", Remedy.of(noGpu.get()) + " Until then, Sortie sorts on the CPU.");
+        print("GPU sort", "not possible: " + noGpu.get().reason());
+        print("To fix", Remedy.of(noGpu.get().obstacle()) + " Until then, Sortie sorts on the CPU.");
       } else {
         verify(spark, Side.GPU);
         print("GPU sort", ROWS + " rows, verified");
@@ -63,11 +65,6 @@ final class DoctorCommand implements Callable<Integer> {
       }
     }
     return 0;
-  }
-
-  /** The error speaks of the setting that found it, which is not the user's. */
-  private static String reasonAlone(String error) {
-    return error.replaceFirst("^.*? demands\\), but ", "").replace(" (--verbose shows more)", "");
   }
 
   private SparkSession start() {
@@ -88,20 +85,6 @@ final class DoctorCommand implements Callable<Integer> {
     side.checkRan(List.of(sorted.queryExecution().executedPlan()), true);
     if (!keys.equals(LongStream.range(0, ROWS).boxed().toList())) {
       throw new Failure(side.title + " gave wrong rows. Set spark.sortie.enabled=false.");
-    }
-  }
-
-  /** A line for each GPU. It answers for a CPU-only jar too, which never asks the driver. */
-  private static List<String> nvidiaSmi(String fields) throws InterruptedException {
-    try {
-      Process query =
-          new ProcessBuilder("nvidia-smi", "--query-gpu=" + fields, "--format=csv,noheader")
-              .redirectError(ProcessBuilder.Redirect.DISCARD)
-              .start();
-      List<String> lines = query.inputReader().lines().toList();
-      return query.waitFor() == 0 ? lines : List.of();
-    } catch (IOException notInstalled) {
-      return List.of();
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.sortie.command.internal.verify;
 
+import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import dev.sortie.command.internal.Failure;
 import dev.sortie.command.internal.spark.Folder;
 import java.util.List;
@@ -143,17 +145,16 @@ public enum Side {
   }
 
   /** Why the executors cannot sort on a GPU, found by trying; empty if they can. */
-  public static Optional<String> whyNoGpu(SparkSession spark) {
+  public static Optional<GpuRequiredException> whyNoGpu(SparkSession spark) {
     GPU.select(spark);
     try {
       spark.range(0, 1000, 1, 1).sortWithinPartitions(functions.desc("id")).collectAsList();
       return Optional.empty();
     } catch (Exception e) {
-      if (!String.valueOf(e.getMessage()).contains(BACKEND)) {
-        throw e;
-      }
-      return Optional.of(Failure.describe(e));
-    } finally {
+      GpuRequiredException noGpu = ExceptionUtils.throwableOfType(e, GpuRequiredException.class);
+if (noGpu == null) { throw e; }
+return Optional.of(noGpu);
+} finally {
       STOCK.select(spark);
     }
   }

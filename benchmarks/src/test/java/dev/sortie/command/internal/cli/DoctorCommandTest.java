@@ -1,5 +1,6 @@
 package dev.sortie.command.internal.cli;
 
+import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -39,6 +40,6 @@ class DoctorCommandTest {
             noGpu ? "To fix .+ Sortie sorts on the CPU\\." : "To fix +nothing.+"),
         report.lines().toList());
     assertFalse(report.contains("backend=gpu"), report);
-    assertFalse(report.contains(Remedy.of("a reason that it does not know")), report);
+    assertFalse(report.contains(Remedy.of(GpuObstacle.OTHER)), report);
   }
 }

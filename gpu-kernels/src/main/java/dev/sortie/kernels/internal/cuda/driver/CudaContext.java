@@ -1,5 +1,6 @@
 package dev.sortie.kernels.internal.cuda.driver;
 
+import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import static dev.sortie.kernels.internal.cuda.driver.CudaDriver.check;
 import static dev.sortie.kernels.internal.cuda.driver.CudaDriver.checkRelease;
 import static dev.sortie.kernels.internal.cuda.driver.CudaDriver.require;
@@ -62,7 +63,7 @@ public final class CudaContext implements AutoCloseable {
   public CudaContext(int ordinal) {
     int visible = CudaDriver.start();
     if (ordinal < 0 || ordinal >= visible) {
-      throw unavailable("there is no GPU " + ordinal + " among the " + visible + " visible");
+      throw unavailable(GpuObstacle.OTHER, "there is no GPU " + ordinal + " among the " + visible + " visible");
     }
     require(cuDeviceGet(device, ordinal), "GPU " + ordinal + " did not answer");
     byte[] name = new byte[256];
@@ -75,7 +76,7 @@ public final class CudaContext implements AutoCloseable {
     int minor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     if (10 * major + minor < OLDEST_CAPABILITY) {
       throw unavailable(
-          "%s is not supported: its compute capability is %d.%d, and 7.5 is needed"
+          GpuObstacle.OLD_GPU, "%s is not supported: its compute capability is %d.%d, and 7.5 is needed"
               .formatted(description, major, minor));
     }
     int status = cuDevicePrimaryCtxRetain(context, device);
@@ -83,10 +84,10 @@ public final class CudaContext implements AutoCloseable {
         || status == CUresult.CUDA_ERROR_INVALID_DEVICE) {
       throw new DeviceException(
           DeviceException.FaultKind.BUSY,
-          "%s is held exclusively by another process (%s)"
+          GpuObstacle.HELD_EXCLUSIVELY, "%s is held exclusively by another process (%s)"
               .formatted(description, CUresult.stringFor(status)));
     }
-    requireToStart(status, "did not start");
+    requireToStart(status, GpuObstacle.OTHER, "did not start");
     try {
       loadKernels();
     } catch (RuntimeException e) {
@@ -102,25 +103,22 @@ public final class CudaContext implements AutoCloseable {
   }
 
   private void loadKernels() {
-    String reason = description + " could not load this jar's kernels";
-    require(cuCtxSetCurrent(context), reason);
+    requireToLoad(cuCtxSetCurrent(context));
     int status = loadModule(CudaDriver.built("kernels.fatbin"));
     if (status == CUresult.CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
       throw CudaDriver.tooOld(
           "needs %s to compile this jar's PTX, since the jar has no machine code for %s"
               .formatted(CudaDriver.builtText("ptx-version"), description));
     }
-    requireToStart(status, "could not load this jar's kernels");
+    requireToStart(status, GpuObstacle.KERNELS_NOT_LOADED, "could not load this jar's kernels");
     for (Kernel kernel : Kernel.values()) {
       CUfunction handle = new CUfunction();
       CUdeviceptr global = new CUdeviceptr();
       int[] shape = new int[4];
-      require(cuModuleGetFunction(handle, module, kernel.symbol()), reason);
-      require(cuModuleGetGlobal(global, new long[1], module, kernel.symbol() + "_shape"), reason);
-      require(cuMemcpyDtoH(Pointer.to(shape), global, 4L * shape.length), reason);
-      require(
-          cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shape[2]),
-          reason);
+      requireToLoad(cuModuleGetFunction(handle, module, kernel.symbol()));
+      requireToLoad(cuModuleGetGlobal(global, new long[1], module, kernel.symbol() + "_shape"));
+      requireToLoad(cuMemcpyDtoH(Pointer.to(shape), global, 4L * shape.length));
+      requireToLoad(cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shape[2]));
       functions.put(kernel, new Function(handle, shape[0], shape[1], shape[2], shape[3]));
     }
   }
@@ -138,9 +136,12 @@ public final class CudaContext implements AutoCloseable {
     }
   }
 
-  private void requireToStart(int status, String failure) {
+  private void requireToLoad(int status) {
+require(status, GpuObstacle.KERNELS_NOT_LOADED, description + " could not load this jar's kernels"); }
+
+private void requireToStart(int status, GpuObstacle obstacle, String failure) {
     boolean full = status == CUresult.CUDA_ERROR_OUT_OF_MEMORY;
-    require(status, description + " " + (full ? "has too little free memory to start" : failure));
+    require(status, obstacle, description + " " + (full ? "has too little free memory to start" : failure));
   }
 
   public String description() {

@@ -1,5 +1,6 @@
 package dev.sortie.kernels.internal.cuda.driver;
 
+import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import static jcuda.driver.JCudaDriver.cuDeviceGetCount;
 import static jcuda.driver.JCudaDriver.cuDriverGetVersion;
 import static jcuda.driver.JCudaDriver.cuInit;
@@ -39,7 +40,7 @@ public final class CudaDriver {
   public static int start() {
     String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
     if (!platform.equals("Linux on amd64")) {
-      throw unavailable("the GPU back end needs Linux on amd64, but this is " + platform);
+      throw unavailable(GpuObstacle.UNSUPPORTED_PLATFORM, "the GPU back end needs Linux on amd64, but this is " + platform);
     }
     int toolkit = Integer.parseInt(builtText("toolkit-version"));
     NativeLibrary.require();
@@ -53,7 +54,7 @@ public final class CudaDriver {
       require(cuDeviceGetCount(visible), "the NVIDIA driver did not count its GPUs");
     }
     if (visible[0] == 0) {
-      throw unavailable("no GPU is visible");
+      throw unavailable(GpuObstacle.NO_VISIBLE_GPU, "no GPU is visible");
     }
     return visible[0];
   }
@@ -68,7 +69,7 @@ public final class CudaDriver {
   static DeviceException tooOld(String need) {
     int version = version();
     return unavailable(
-        "the NVIDIA driver is too old: it supports CUDA %d.%d, and %s"
+        GpuObstacle.OLD_DRIVER, "the NVIDIA driver is too old: it supports CUDA %d.%d, and %s"
             .formatted(version / 1000, version % 1000 / 10, need));
   }
 
@@ -80,7 +81,7 @@ public final class CudaDriver {
   static byte[] built(String name) {
     try (InputStream in = CudaDriver.class.getResourceAsStream(BUILT + name)) {
       if (in == null) {
-        throw unavailable("this jar was built without nvcc (CPU-only)");
+        throw unavailable(GpuObstacle.JAR_WITHOUT_KERNELS, "this jar was built without nvcc (CPU-only)");
       }
       return in.readAllBytes();
     } catch (IOException e) {
@@ -103,17 +104,15 @@ public final class CudaDriver {
   }
 
   /** Checks a call without which the GPU cannot be used at all. */
-  static void require(int status, String reason) {
-    if (status != CUresult.CUDA_SUCCESS) {
-      throw new DeviceException(
-          status == CUresult.CUDA_ERROR_OUT_OF_MEMORY
-              ? DeviceException.FaultKind.BUSY
-              : DeviceException.FaultKind.UNAVAILABLE,
-          reason + " (" + CUresult.stringFor(status) + ")");
-    }
-  }
+  static void require(int status, String reason) { require(status, GpuObstacle.OTHER, reason); }
 
-  /**
+static void require(int status, GpuObstacle obstacle, String reason) {
+if (status != CUresult.CUDA_SUCCESS) {
+String message = reason + " (" + CUresult.stringFor(status) + ")";
+throw status == CUresult.CUDA_ERROR_OUT_OF_MEMORY ? new DeviceException(DeviceException.FaultKind.BUSY, GpuObstacle.TOO_LITTLE_MEMORY, message) : unavailable(obstacle, message);
+}}
+
+/**
    * Checks a call that gives something back. It does not throw, since the rest must still be given
    * back, and a poisoned context fails every call with an error that was reported before.
    */
@@ -124,8 +123,7 @@ public final class CudaDriver {
     }
   }
 
-  static DeviceException unavailable(String reason) {
-    return new DeviceException(DeviceException.FaultKind.UNAVAILABLE, reason);
+  static DeviceException unavailable(GpuObstacle obstacle, String reason) { return new DeviceException(DeviceException.FaultKind.UNAVAILABLE, obstacle, reason);
   }
 
   public static Pointer onHost(long address) {

@@ -1,5 +1,6 @@
 package dev.sortie.kernels.internal.cuda.driver;
 
+import dev.sortie.kernels.internal.diagnosis.NvidiaSmi;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 

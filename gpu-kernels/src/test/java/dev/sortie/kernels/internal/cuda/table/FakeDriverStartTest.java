@@ -1,5 +1,6 @@
 package dev.sortie.kernels.internal.cuda.table;
 
+import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -52,13 +53,13 @@ class FakeDriverStartTest {
 
   @ParameterizedTest
   @CsvSource({
-    "GPUS, -1, no GPU is visible",
-    "DRIVER_VERSION, 11080, the NVIDIA driver is too old: it supports CUDA 11.8",
-    "CAPABILITY, 70, GPU 0 (fake) is not supported: its compute capability is 7.0",
-    "HELD_EXCLUSIVELY, 1, GPU 0 (fake) is held exclusively by another process",
-    "POISONED, 1, GPU 0 (fake) could not load this jar's kernels (CUDA_ERROR_ILLEGAL_ADDRESS)"
+    "GPUS, -1, NO_VISIBLE_GPU, no GPU is visible",
+    "DRIVER_VERSION, 11080, OLD_DRIVER, the NVIDIA driver is too old: it supports CUDA 11.8",
+    "CAPABILITY, 70, OLD_GPU, GPU 0 (fake) is not supported: its compute capability is 7.0",
+    "HELD_EXCLUSIVELY, 1, HELD_EXCLUSIVELY, GPU 0 (fake) is held exclusively by another process",
+    "POISONED, 1, KERNELS_NOT_LOADED, GPU 0 (fake) could not load this jar's kernels (CUDA_ERROR_ILLEGAL_ADDRESS)"
   })
-  void saysWhyAGpuIsUnavailable(Word word, long value, String reason) {
+  void saysWhyAGpuIsUnavailable(Word word, long value, GpuObstacle obstacle, String reason) {
     driver.set(word, value);
     DeviceException e = assertThrows(DeviceException.class, () -> CudaBackend.open(0, 0));
     assertEquals(
@@ -66,7 +67,8 @@ class FakeDriverStartTest {
             ? DeviceException.FaultKind.BUSY
             : DeviceException.FaultKind.UNAVAILABLE,
         e.kind());
-    assertTrue(e.getMessage().startsWith(reason), e.getMessage());
+    assertEquals(obstacle, e.obstacle());
+assertTrue(e.getMessage().startsWith(reason), e.getMessage());
     driver.assertNothingLeaked();
   }
 
@@ -144,7 +146,13 @@ class FakeDriverStartTest {
   }
 
   @Test
-  void startsInSeveralProcessesAtOnceAndLeavesNoFile() throws IOException {
+  void saysThatJcudaCannotBeUnpacked() throws IOException {
+    temporary = temporary.resolve("absent");
+    String said = outputOf(opener().start());
+    assertTrue(said.matches("UNAVAILABLE: JCuda's native library could not be loaded: .*absent.*"), said);
+  }
+
+  @Test void startsInSeveralProcessesAtOnceAndLeavesNoFile() throws IOException {
     List<Process> processes = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
       processes.add(opener().start());
