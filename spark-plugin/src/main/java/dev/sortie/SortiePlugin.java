@@ -13,7 +13,7 @@ public final class SortiePlugin implements SparkPlugin {
 
   @Override
   public DriverPlugin driverPlugin() {
-    return new DriverStart();
+    return new DriverStart(SortieExtensions.class);
   }
 
   @Override

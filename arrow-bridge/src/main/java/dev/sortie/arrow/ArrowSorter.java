@@ -4,7 +4,6 @@ import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.arrow.internal.device.GpuRegistry;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.task.Engine;
-import dev.sortie.arrow.internal.vectors.VectorArgsort;
 import dev.sortie.arrow.internal.vectors.VectorGather;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;

@@ -24,8 +24,8 @@ class PackagesTest {
           .importPackages("dev.sortie");
 
   @Test
-  void internalPackagesFormNoCycle() {
-    slices().assignedFrom(new InternalPackages()).should().beFreeOfCycles().check(CLASSES);
+  void packagesFormNoCycle() {
+    slices().matching("dev.(**)").should().beFreeOfCycles().check(CLASSES);
   }
 
   @Test
@@ -63,17 +63,4 @@ class PackagesTest {
     return type.getName().startsWith("dev.sortie.") && type.getName().contains(".internal.");
   }
 
-  private static final class InternalPackages implements SliceAssignment {
-    @Override
-    public SliceIdentifier getIdentifierOf(JavaClass type) {
-      return isInternal(type)
-          ? SliceIdentifier.of(type.getPackageName())
-          : SliceIdentifier.ignore();
-    }
-
-    @Override
-    public String getDescription() {
-      return "internal packages";
-    }
   }
-}

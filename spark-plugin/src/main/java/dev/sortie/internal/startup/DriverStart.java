@@ -1,6 +1,6 @@
 package dev.sortie.internal.startup;
 
-import dev.sortie.SortieExtensions;
+
 import dev.sortie.internal.compat.Fallbacks;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Log;
@@ -25,8 +25,12 @@ public final class DriverStart implements DriverPlugin {
 
   private static final String EXTENSIONS = "spark.sql.extensions";
 
-  @Override
-  public Map<String, String> init(SparkContext context, PluginContext plugin) {
+  private final String ourExtensions;
+
+/** It adds this class to the session's extensions. */
+public DriverStart(Class<?> extensions) { ourExtensions = extensions.getName(); }
+
+@Override public Map<String, String> init(SparkContext context, PluginContext plugin) {
     SparkConf conf = plugin.conf();
     Setting.ALL.forEach(setting -> setting.in(conf));
     Setting.warnOfUnknown(Arrays.stream(conf.getAll()).map(Tuple2::_1).toList());
@@ -37,10 +41,10 @@ public final class DriverStart implements DriverPlugin {
     }
     warnOfIdleCores(conf);
 
-    String ours = SortieExtensions.class.getName();
+    
     String others = conf.get(EXTENSIONS, "");
-    if (Arrays.stream(others.split(",")).map(String::strip).noneMatch(ours::equals)) {
-      conf.set(EXTENSIONS, others.isBlank() ? ours : others + "," + ours);
+    if (Arrays.stream(others.split(",")).map(String::strip).noneMatch(ourExtensions::equals)) {
+      conf.set(EXTENSIONS, others.isBlank() ? ourExtensions : others + "," + ourExtensions);
     }
     return Support.EXCHANGE.refusal().map(why -> Map.of(MISFIT, why)).orElse(Map.of());
   }

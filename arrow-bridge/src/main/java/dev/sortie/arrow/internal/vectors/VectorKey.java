@@ -20,7 +20,7 @@ import org.apache.arrow.vector.complex.LargeListVector;
 import org.jspecify.annotations.Nullable;
 
 /** Copies a key from any of Arrow's vectors that have an order into a batch. */
-final class VectorKey {
+public final class VectorKey {
   private final FieldVector vector;
   private final ColumnType type;
   private final @Nullable ValueWriter writer;
@@ -30,7 +30,7 @@ final class VectorKey {
   }
 
   /** Refuses a vector that has no order. */
-  VectorKey(FieldVector column) {
+  public VectorKey(FieldVector column) {
     vector = storage(column);
     ColumnType plain = plainType(vector);
     type = plain == null ? ColumnType.BYTES : plain;
@@ -48,12 +48,12 @@ final class VectorKey {
         : vector;
   }
 
-  ColumnType type() {
+  public ColumnType type() {
     return type;
   }
 
   /** Returns how many rows it copied, which is fewer than asked for if they are large. */
-  int copy(int from, int count, Batch batch, int column) {
+  public int copy(int from, int count, Batch batch, int column) {
     int copied = 0;
     if (writer == null) {
       long values = vector.getDataBufferAddress() + (long) type.width() * from;

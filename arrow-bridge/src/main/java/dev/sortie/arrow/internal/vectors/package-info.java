@@ -1,6 +1,7 @@
 /**
- * Sorts and gathers a library user's Arrow vectors, for {@code ArrowSorter}.
+ * Reads the keys of a library user's Arrow vectors, and gathers their rows, for {@code
+ * ArrowSorter}.
  *
- * <p>It may use every other package here, and the public {@code SortKey}.
+ * <p>It may use every other internal package here.
  */
 package dev.sortie.arrow.internal.vectors;

@@ -1,6 +1,6 @@
-package dev.sortie.arrow.internal.vectors;
+package dev.sortie.arrow;
 
-import dev.sortie.arrow.SortKey;
+import dev.sortie.arrow.internal.vectors.VectorKey;
 import dev.sortie.arrow.internal.batch.Batch;
 import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.RowBatch;
@@ -25,7 +25,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Sorts the keys of a user's batches, with each row's number as the only payload. */
-public final class VectorArgsort {
+final class VectorArgsort {
   private static final int NUMBER_COLUMN = 0;
 
   /** Where a row has its only field, after its null bits. */
@@ -38,7 +38,7 @@ public final class VectorArgsort {
   private final int rows;
 
   /** Checks the arguments. */
-  public VectorArgsort(List<VectorSchemaRoot> batches, List<SortKey> keys) {
+  VectorArgsort(List<VectorSchemaRoot> batches, List<SortKey> keys) {
     require(!batches.isEmpty(), "batches must hold at least one batch");
     this.batches = batches;
     List<Field> fields = batches.get(0).getSchema().getFields();
@@ -81,7 +81,7 @@ public final class VectorArgsort {
     }
   }
 
-  public IntVector run(
+  IntVector run(
       Engine engine, BackendChoice backend, List<String> gpus, BufferAllocator allocator) {
     OperatorStatistics statistics = new OperatorStatistics();
     IntVector order = new IntVector("order", allocator);
