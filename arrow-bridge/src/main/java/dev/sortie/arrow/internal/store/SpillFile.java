@@ -1,5 +1,7 @@
 package dev.sortie.arrow.internal.store;
 
+import java.io.DataOutputStream;
+import java.util.zip.Checksum;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.util.Objects.requireNonNull;
@@ -53,26 +55,10 @@ final class SpillFile {
       boolean compressed) {}
 
   /** Counts one block's bytes on their way to a file, which it leaves open. */
-  private static final class Tally extends CheckedOutputStream {
-    int bytes;
+  private static final class BlockOutput extends DataOutputStream {
+BlockOutput(OutputStream file, Checksum checksum) { super(new CheckedOutputStream(file, checksum)); }
 
-    Tally(OutputStream file) {
-      super(file, new CRC32C());
-    }
-
-    @Override
-    public void write(int value) throws IOException {
-      super.write(value);
-      bytes++;
-    }
-
-    @Override
-    public void write(byte[] values, int from, int count) throws IOException {
-      super.write(values, from, count);
-      bytes += count;
-    }
-
-    @Override
+@Override
     public void flush() {}
 
     @Override
@@ -102,14 +88,14 @@ final class SpillFile {
         ByteBuffer block = contents.apply(each);
         int length = block.remaining();
         ByteBuffer smallest = compressIfItPays(block);
-        Tally stored = new Tally(file);
+        CRC32C crc = new CRC32C(); BlockOutput stored = new BlockOutput(file, crc);
         try (OutputStream encrypted = task.encrypt(stored)) {
           encrypted.write(smallest.array(), smallest.position(), smallest.remaining());
         }
-        int checksum = (int) stored.getChecksum().getValue();
+        int checksum = (int) crc.getValue();
         extents.add(
-            new Extent(this, bytes, stored.bytes, length, checksum, smallest.remaining() < length));
-        bytes += stored.bytes;
+            new Extent(this, bytes, stored.size(), length, checksum, smallest.remaining() < length));
+        bytes += stored.size();
       }
     } catch (IOException e) {
       throw failure("write", e);

@@ -1,5 +1,6 @@
 package dev.sortie.command.internal.userfile;
 
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
 import dev.sortie.command.internal.Failure;
@@ -95,7 +96,7 @@ public final class Csv {
     try {
       Datasets.discard(rows);
     } catch (Exception e) {
-      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+      for (Throwable cause : ExceptionUtils.getThrowableList(e)) {
         if (cause instanceof SparkThrowable error
             && "MALFORMED_CSV_RECORD".equals(error.getCondition())) {
           throw new Failure(
