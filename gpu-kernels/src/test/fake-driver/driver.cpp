@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "block.h"
-#include "gpus.h"
 #include "controls.h"
 #include "fatbin.h"
+#include "gpus.h"
 
 namespace fake_driver {
 namespace {

@@ -1,6 +1,5 @@
 package dev.sortie.arrow;
 
-import dev.sortie.arrow.internal.vectors.VectorKey;
 import dev.sortie.arrow.internal.batch.Batch;
 import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.RowBatch;
@@ -14,6 +13,7 @@ import dev.sortie.arrow.internal.store.TaskServices;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.arrow.internal.task.TaskMemory;
+import dev.sortie.arrow.internal.vectors.VectorKey;
 import dev.sortie.kernels.internal.Memory;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Holds the jar to {@code public-api.txt}, which may gain lines and never lose one. */
+/** Holds the jar to {@code public-api.txt}: the public signatures, and the settings' keys. */
 @Tag("public-api")
 class PublicApiTest {
   private static final Path KEPT = Path.of("src/test/resources/public-api.txt");
@@ -30,7 +30,7 @@ class PublicApiTest {
         signatures(Class.forName(name, false, getClass().getClassLoader())).forEach(found::add);
       }
     }
-    Setting.ALL.forEach(setting -> found.add(setting.key() + ": " + setting.accepts()));
+    Setting.ALL.forEach(setting -> found.add(setting.key()));
     Files.write(FOUND, found);
 
     List<String> kept = Files.readAllLines(KEPT);
@@ -39,8 +39,7 @@ class PublicApiTest {
         kept.stream().filter(line -> !found.contains(line)).toList(),
         "Users depend on these, and they are gone");
     found.removeAll(Set.copyOf(kept));
-    assertEquals(
-        Set.of(), found, "If these are to be kept for ever, copy " + FOUND + " to " + KEPT);
+    assertEquals(Set.of(), found, "Document these, and copy " + FOUND + " to " + KEPT);
   }
 
   private static Stream<String> signatures(Class<?> type) {
@@ -61,6 +60,7 @@ class PublicApiTest {
         Stream.<Executable[]>of(type.getDeclaredConstructors(), type.getDeclaredMethods())
             .flatMap(Stream::of)
             .filter(call -> isVisible(call.getModifiers()) && !call.isSynthetic())
+            .filter(call -> !Set.of("equals", "hashCode", "toString").contains(call.getName()))
             .map(Executable::toGenericString);
     String kind = Modifier.toString(type.getModifiers() & Modifier.classModifiers());
     return Stream.of(Stream.of(kind), supertypes, fields, calls)

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -42,6 +43,21 @@ record Outcome(
 
   boolean failed() {
     return !error.isEmpty();
+  }
+
+  /** Spark may read an orderBy's input twice for its sample, and then once more. */
+  boolean observesAllButSamplesOf(Outcome stock) {
+    return observed.size() == stock.observed.size()
+        && IntStream.range(0, observed.size())
+            .allMatch(
+                i ->
+                    observedRows(i) <= stock.observedRows(i)
+                        && stock.observedRows(i) <= 3 * observedRows(i));
+  }
+
+  /** A metric prints as {@code (name,[count,sum])}. */
+  private long observedRows(int metric) {
+    return Long.parseLong(observed.get(metric).replaceFirst(".*\\[(\\d+),.*", "$1"));
   }
 
   long stockSorts() {

@@ -55,13 +55,16 @@ final class Referee {
     Outcome stock = bench.run(recipe, false);
     Outcome once = bench.run(recipe, true);
     // An input that is evaluated once is observed once, and a ranking's exchange is not reused.
-    Outcome ours =
-        Aspect.firstBroken(stock, once).filter(Aspect::mayChangeWithLessWork).isPresent()
-            ? bench.run(recipe, true, false)
-            : once;
+    Outcome ours = differByLessWork(stock, once) ? bench.run(recipe, true, false) : once;
     Optional<Aspect> broken = Aspect.firstBroken(stock, ours);
     return new Verdict(
         stock, ours, broken, broken.flatMap(aspect -> excuse(recipe, aspect, stock, ours)));
+  }
+
+  private static boolean differByLessWork(Outcome stock, Outcome ours) {
+    Optional<Aspect> broken = Aspect.firstBroken(stock, ours);
+    return broken.filter(Aspect::mayChangeWithLessWork).isPresent()
+        && (ours.exchanges() > stock.exchanges() || ours.observesAllButSamplesOf(stock));
   }
 
   private Optional<String> excuse(Recipe recipe, Aspect aspect, Outcome stock, Outcome ours) {
@@ -85,7 +88,11 @@ final class Referee {
     boolean ofOperators = aspect == Aspect.SORTS || aspect == Aspect.EXCHANGES;
     boolean ofWhatRan = aspect == Aspect.ERROR || aspect == Aspect.OBSERVED_METRICS;
     for (int i = 0; i < REPEATS && (ofOperators || ofWhatRan); i++) {
-      if (Aspect.firstBroken(bench.run(recipe, false), ours).isEmpty()
+      Outcome again = bench.run(recipe, false);
+      if (Aspect.firstBroken(again, ours).isEmpty()
+          || (ofWhatRan
+              && differByLessWork(again, ours)
+              && Aspect.firstBroken(again, bench.run(recipe, true, false)).isEmpty())
           || (ofOperators && Aspect.firstBroken(stock, bench.run(recipe, true, false)).isEmpty())) {
         return true;
       }

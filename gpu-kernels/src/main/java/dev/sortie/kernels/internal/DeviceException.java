@@ -1,6 +1,7 @@
 package dev.sortie.kernels.internal;
 
 import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
+
 /** A failure of the GPU. The message holds the name of the CUDA error, if there was one. */
 public final class DeviceException extends RuntimeException {
   private static final long serialVersionUID = 1L;
@@ -18,14 +19,21 @@ public final class DeviceException extends RuntimeException {
   }
 
   private final FaultKind kind;
- private final GpuObstacle obstacle;
+  private final GpuObstacle obstacle;
 
   public DeviceException(FaultKind kind, String message) {
-    this(kind, GpuObstacle.OTHER, message); }
+    this(kind, GpuObstacle.OTHER, message);
+  }
 
-public DeviceException(FaultKind kind, GpuObstacle obstacle, String message) { super(message); this.kind = kind; this.obstacle = obstacle; }
+  public DeviceException(FaultKind kind, GpuObstacle obstacle, String message) {
+    super(message);
+    this.kind = kind;
+    this.obstacle = obstacle;
+  }
 
-public GpuObstacle obstacle() { return obstacle; }
+  public GpuObstacle obstacle() {
+    return obstacle;
+  }
 
   public FaultKind kind() {
     return kind;

@@ -8,8 +8,6 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import com.tngtech.archunit.library.dependencies.SliceAssignment;
-import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -62,5 +60,4 @@ class PackagesTest {
   private static boolean isInternal(JavaClass type) {
     return type.getName().startsWith("dev.sortie.") && type.getName().contains(".internal.");
   }
-
-  }
+}

@@ -3,10 +3,13 @@ package dev.sortie.it.faults;
 import static dev.sortie.it.fixtures.oracle.Oracle.EXCHANGE;
 import static dev.sortie.it.fixtures.oracle.Oracle.SORT;
 import static org.apache.spark.sql.functions.col;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.sortie.arrow.internal.memory.SlabPool.Slab;
+import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.internal.executor.ExecutorState;
 import dev.sortie.it.fixtures.faults.Damage;
 import dev.sortie.it.fixtures.faults.MemoryHog;
@@ -23,6 +26,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.SparkException;
 import org.apache.spark.TaskContext;
@@ -56,8 +60,21 @@ class FaultsTest extends TightMemory {
   @Timeout(30)
   void nothingIsLeft() throws InterruptedException {
     await(() -> SparkEnv.get().memoryManager().executionMemoryUsed() == 0);
-    await(() -> ExecutorState.get().engine().bytesInUse() == 0);
+    Engine engine = ExecutorState.get().engine();
+    await(() -> engine.allocator().getAllocatedMemory() == 0);
+    await(() -> field(engine, "runningTasks").equals(0));
+    Object slabs = field(engine, "slabs");
+    synchronized (slabs) {
+      List<?> idle = (List<?>) field(slabs, "idle");
+      assertEquals(
+          field(slabs, "allocatedBytes"),
+          idle.stream().mapToLong(slab -> ((Slab) slab).bytes).sum());
+    }
     await(() -> LocalFiles.spills().isEmpty());
+  }
+
+  private static Object field(Object owner, String name) {
+    return assertDoesNotThrow(() -> FieldUtils.readField(owner, name, true));
   }
 
   @Test

@@ -8,7 +8,15 @@ import dev.sortie.internal.executor.ExecutorState;
 import dev.sortie.it.fixtures.oracle.Oracle;
 import dev.sortie.it.fixtures.spark.OnEachBackend;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.sql.execution.QueryExecution;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -20,6 +28,31 @@ class AllocationTest extends OnEachBackend {
 
   /** One more copy of the rows would add over 300. */
   private static final int MOST_BYTES_PER_ROW = 200;
+
+  private final Set<byte[]> pages = ConcurrentHashMap.newKeySet();
+
+  /** Empties the pool, and notes each page that comes back to it. */
+  @BeforeEach
+  void watchPages() throws IllegalAccessException {
+    setIdlePages(
+        new ArrayDeque<>() {
+          @Override
+          public void push(WeakReference<byte[]> page) {
+            pages.add(page.get());
+            super.push(page);
+          }
+        });
+  }
+
+  @AfterEach
+  void forgetPages() throws IllegalAccessException {
+    setIdlePages(new ArrayDeque<>());
+  }
+
+  private static void setIdlePages(Deque<WeakReference<byte[]>> idle)
+      throws IllegalAccessException {
+    FieldUtils.writeField(ExecutorState.get().engine().pages(), "idle", idle, true);
+  }
 
   @ParameterizedTest
   @ValueSource(strings = {"ORDER BY", "CLUSTER BY", "SORT BY"})
@@ -44,19 +77,19 @@ class AllocationTest extends OnEachBackend {
     assertTrue(perRow > 0 && perRow < MOST_BYTES_PER_ROW, perRow + " bytes a row");
   }
 
-  private static long garbageOf(QueryExecution query) {
+  private long garbageOf(QueryExecution query) {
     long before = allocatedByTasks();
     assertEquals(ROWS, query.toRdd().count());
     return allocatedByTasks() - before;
   }
 
-  /** Leaves out pooled pages, which any collection may take between two queries. */
-  private static long allocatedByTasks() {
+  /** Leaves out pooled pages, which later queries reuse. */
+  private long allocatedByTasks() {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     return Thread.getAllStackTraces().keySet().stream()
             .filter(thread -> thread.getName().startsWith("Executor task launch worker"))
             .mapToLong(thread -> threads.getThreadAllocatedBytes(thread.getId()))
             .sum()
-        - ExecutorState.get().engine().pages().madeBytes();
+        - pages.stream().mapToLong(page -> page.length).sum();
   }
 }

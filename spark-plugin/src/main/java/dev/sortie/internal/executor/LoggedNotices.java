@@ -14,9 +14,13 @@ final class LoggedNotices implements Notices {
       new BudgetAdvice(Setting.HOST_MEMORY, ", and spark.executor.memoryOverhead by as much");
   private final BudgetAdvice device = new BudgetAdvice(Setting.DEVICE_MEMORY, "");
 
-  @Override public String gpuDemander() { return Setting.BACKEND.key() + "=gpu"; }
+  @Override
+  public String gpuDemander() {
+    return Setting.BACKEND.key() + "=gpu";
+  }
 
-@Override public void deviceOutOfMemory(String cause) {
+  @Override
+  public void deviceOutOfMemory(String cause) {
     log.warnOnce(
         "device memory",
         "Sortie could not get GPU memory, so it splits such runs or sorts them on the CPU: "

@@ -1,6 +1,5 @@
 package dev.sortie.internal.explain;
 
-
 import dev.sortie.internal.aggregates.PickingFunctions;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.compat.TableWriterFields;
@@ -219,8 +218,7 @@ public final class Explanation {
 
   private Optional<String> whyInactive() {
     if (Scala.list(session.columnarRules()).stream().noneMatch(Planner.class::isInstance)) {
-      return Optional.of(
-          "the session started without spark.plugins=dev.sortie.SortiePlugin");
+      return Optional.of("the session started without spark.plugins=dev.sortie.SortiePlugin");
     }
     return Setting.ENABLED.valueIn(session.conf())
         ? Optional.empty()

@@ -1,6 +1,5 @@
 package dev.sortie.internal.startup;
 
-
 import dev.sortie.internal.compat.Fallbacks;
 import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Log;
@@ -27,10 +26,13 @@ public final class DriverStart implements DriverPlugin {
 
   private final String ourExtensions;
 
-/** It adds this class to the session's extensions. */
-public DriverStart(Class<?> extensions) { ourExtensions = extensions.getName(); }
+  /** It adds this class to the session's extensions. */
+  public DriverStart(Class<?> extensions) {
+    ourExtensions = extensions.getName();
+  }
 
-@Override public Map<String, String> init(SparkContext context, PluginContext plugin) {
+  @Override
+  public Map<String, String> init(SparkContext context, PluginContext plugin) {
     SparkConf conf = plugin.conf();
     Setting.ALL.forEach(setting -> setting.in(conf));
     Setting.warnOfUnknown(Arrays.stream(conf.getAll()).map(Tuple2::_1).toList());
@@ -41,7 +43,6 @@ public DriverStart(Class<?> extensions) { ourExtensions = extensions.getName(); 
     }
     warnOfIdleCores(conf);
 
-    
     String others = conf.get(EXTENSIONS, "");
     if (Arrays.stream(others.split(",")).map(String::strip).noneMatch(ourExtensions::equals)) {
       conf.set(EXTENSIONS, others.isBlank() ? ourExtensions : others + "," + ourExtensions);

@@ -1,11 +1,11 @@
 package dev.sortie.arrow.internal.device;
 
-import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
 import static java.util.Objects.requireNonNull;
 
 import dev.sortie.arrow.internal.memory.SlabPool.Slab;
 import dev.sortie.arrow.internal.metrics.OperatorStatistics;
 import dev.sortie.kernels.internal.DeviceException;
+import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
 import dev.sortie.kernels.internal.table.Backend;
 import dev.sortie.kernels.internal.table.BlockSorter;
 import dev.sortie.kernels.internal.table.Session;
@@ -75,7 +75,11 @@ public final class BackendCalls {
       if (gpu != null) {
         deviceLimit = gpu.deviceMemory().budget();
       } else if (gpuRequired) {
-        throw new GpuRequiredException(devices.notices().gpuDemander(), pick.obstacle(), "there is no usable GPU: " + pick.reason(), null);
+        throw new GpuRequiredException(
+            devices.notices().gpuDemander(),
+            pick.obstacle(),
+            "there is no usable GPU: " + pick.reason(),
+            null);
       }
     }
   }
@@ -172,7 +176,8 @@ public final class BackendCalls {
     return false;
   }
 
-  private CallOutcome orOnCpu(@Nullable Backend chosen, Supplier<CallOutcome> onGpu, Runnable onCpu) {
+  private CallOutcome orOnCpu(
+      @Nullable Backend chosen, Supplier<CallOutcome> onGpu, Runnable onCpu) {
     Throwable unexplained = null;
     if (chosen != null) {
       try {
@@ -286,7 +291,8 @@ public final class BackendCalls {
       devices.markBroken(chosen, cause);
     }
     if (gpuRequired) {
-      throw new GpuRequiredException(devices.notices().gpuDemander(), fault.obstacle(), "the GPU failed: " + cause, fault);
+      throw new GpuRequiredException(
+          devices.notices().gpuDemander(), fault.obstacle(), "the GPU failed: " + cause, fault);
     }
     if (isOutOfMemory(fault)) {
       devices.notices().deviceOutOfMemory(cause);

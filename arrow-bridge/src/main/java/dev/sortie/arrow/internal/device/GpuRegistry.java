@@ -1,9 +1,9 @@
 package dev.sortie.arrow.internal.device;
 
-import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import dev.sortie.kernels.internal.DeviceException;
 import dev.sortie.kernels.internal.cuda.driver.GpuAddress;
 import dev.sortie.kernels.internal.cuda.table.CudaBackend;
+import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import dev.sortie.kernels.internal.table.Backend;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +74,7 @@ public final class GpuRegistry implements AutoCloseable {
     private @Nullable Backend gpu;
     private WhyUnusable whyUnusable = WhyUnusable.NOT_OPEN;
 
- private Pick(List<LazyGpu> candidates, long turn) {
+    private Pick(List<LazyGpu> candidates, long turn) {
       this.candidates = candidates;
       this.turn = turn;
     }
@@ -91,9 +91,12 @@ public final class GpuRegistry implements AutoCloseable {
 
     /** Why there was no GPU. */
     public String reason() {
-      return whyUnusable.reason(); }
+      return whyUnusable.reason();
+    }
 
-GpuObstacle obstacle() { return whyUnusable.obstacle(); }
+    GpuObstacle obstacle() {
+      return whyUnusable.obstacle();
+    }
 
     private @Nullable Backend choose(boolean insists) {
       for (int i = 0; gpu == null && i < candidates.size(); i++) {
@@ -106,10 +109,11 @@ GpuObstacle obstacle() { return whyUnusable.obstacle(); }
   }
 
   private record WhyUnusable(GpuObstacle obstacle, String reason) {
-static final WhyUnusable NOT_OPEN = new WhyUnusable(GpuObstacle.OTHER, ""); }
+    static final WhyUnusable NOT_OPEN = new WhyUnusable(GpuObstacle.OTHER, "");
+  }
 
-/** One GPU, which opens when it is first needed. */
-private final class LazyGpu {
+  /** One GPU, which opens when it is first needed. */
+  private final class LazyGpu {
     private final Supplier<Backend> opener;
     private final Lock opening = new ReentrantLock();
     private long retryAt = nanoTime.getAsLong();
@@ -167,11 +171,6 @@ private final class LazyGpu {
       givenUp = true;
     }
 
-    long bytesInUse() {
-      Backend open = backend;
-      return open == null ? 0 : open.deviceMemory().inUse();
-    }
-
     /** Waits for a thread that is opening the GPU, or its context would be left behind. */
     void close() {
       opening.lock();
@@ -213,7 +212,9 @@ private final class LazyGpu {
     if (granted < MIN_BUDGET_BYTES && (budget == 0 || granted < budget)) {
       gpu.close();
       throw new DeviceException(
-          DeviceException.FaultKind.BUSY, GpuObstacle.TOO_LITTLE_MEMORY, gpu.description() + " has too little free memory");
+          DeviceException.FaultKind.BUSY,
+          GpuObstacle.TOO_LITTLE_MEMORY,
+          gpu.description() + " has too little free memory");
     }
     return gpu;
   }
@@ -225,10 +226,6 @@ private final class LazyGpu {
         candidate.giveUp(gpu.description() + " failed earlier: " + cause);
       }
     }
-  }
-
-  public long bytesInUse() {
-    return byAddress.values().stream().mapToLong(LazyGpu::bytesInUse).sum();
   }
 
   /** Lets GPUs be opened again after {@link #close}. */

@@ -112,10 +112,6 @@ public final class SlabPool implements AutoCloseable {
     closed = false;
   }
 
-  public synchronized long bytesInUse() {
-    return allocatedBytes - idle.stream().mapToLong(slab -> slab.bytes).sum();
-  }
-
   @Override
   public synchronized void close() {
     closed = true;

@@ -22,7 +22,6 @@ public final class PagePool {
   final long looseBytes;
 
   private final Deque<WeakReference<byte[]>> idle = new ArrayDeque<>();
-  private long madeBytes;
 
   public PagePool(int pageBytes, long looseBytes) {
     this.pageBytes = pageBytes;
@@ -46,14 +45,8 @@ public final class PagePool {
           return array;
         }
       }
-      madeBytes += pageBytes;
     }
     return new byte[pageBytes];
-  }
-
-  /** Of all the pages that it has had to make. That depends on when the collector ran. */
-  public synchronized long madeBytes() {
-    return madeBytes;
   }
 
   /** Nothing may read the array afterwards. */

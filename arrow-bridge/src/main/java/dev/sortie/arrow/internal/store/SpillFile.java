@@ -1,13 +1,12 @@
 package dev.sortie.arrow.internal.store;
 
-import java.io.DataOutputStream;
-import java.util.zip.Checksum;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
+import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
+import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,9 +56,11 @@ final class SpillFile {
 
   /** Counts one block's bytes on their way to a file, which it leaves open. */
   private static final class BlockOutput extends DataOutputStream {
-BlockOutput(OutputStream file, Checksum checksum) { super(new CheckedOutputStream(file, checksum)); }
+    BlockOutput(OutputStream file, Checksum checksum) {
+      super(new CheckedOutputStream(file, checksum));
+    }
 
-@Override
+    @Override
     public void flush() {}
 
     @Override
@@ -88,13 +90,15 @@ BlockOutput(OutputStream file, Checksum checksum) { super(new CheckedOutputStrea
         ByteBuffer block = contents.apply(each);
         int length = block.remaining();
         ByteBuffer smallest = compressIfItPays(block);
-        CRC32C crc = new CRC32C(); BlockOutput stored = new BlockOutput(file, crc);
+        CRC32C crc = new CRC32C();
+        BlockOutput stored = new BlockOutput(file, crc);
         try (OutputStream encrypted = task.encrypt(stored)) {
           encrypted.write(smallest.array(), smallest.position(), smallest.remaining());
         }
         int checksum = (int) crc.getValue();
         extents.add(
-            new Extent(this, bytes, stored.size(), length, checksum, smallest.remaining() < length));
+            new Extent(
+                this, bytes, stored.size(), length, checksum, smallest.remaining() < length));
         bytes += stored.size();
       }
     } catch (IOException e) {

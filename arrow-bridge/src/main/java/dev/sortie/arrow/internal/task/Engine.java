@@ -190,11 +190,6 @@ public final class Engine implements AutoCloseable {
     slabs.give(lease.slab, Math.max(AMPLE_SLAB_BYTES, slabShare()));
   }
 
-  /** Native and device memory that tasks hold, which leaves out what is idle in the pools. */
-  public long bytesInUse() {
-    return slabs.bytesInUse() + allocator.getAllocatedMemory() + gpus.bytesInUse();
-  }
-
   /** Frees the pools as soon as no task is left that may be using them. */
   @Override
   public synchronized void close() {

@@ -1,6 +1,5 @@
 package dev.sortie.arrow.internal.parquet;
 
-import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
 import static dev.sortie.arrow.internal.device.BackendChoice.AUTO;
 import static dev.sortie.arrow.internal.device.BackendChoice.CPU;
 import static dev.sortie.arrow.internal.device.BackendChoice.GPU;
@@ -11,10 +10,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.task.Engine;
+import dev.sortie.arrow.internal.task.HeldMemory;
 import dev.sortie.arrow.internal.task.TestTask;
 import dev.sortie.kernels.internal.cuda.FakeDriver;
 import dev.sortie.kernels.internal.cuda.FakeDriver.Word;
 import dev.sortie.kernels.internal.cuda.OnFakeDriver;
+import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
 import dev.sortie.kernels.internal.parquet.Conversion;
 import dev.sortie.kernels.internal.parquet.FieldType;
 import dev.sortie.kernels.internal.parquet.PageEncoderContract;
@@ -49,7 +50,7 @@ class GpuLaneTest {
         TestTask task = new TestTask(engine, heapLimit)) {
       RowGroupMemory memory = new RowGroupMemory(task.heap, statistics.operator);
       write.accept(new WriteTask(task.memory, backend, memory, statistics));
-      assertTrue(engine.bytesInUse() <= engine.slabShare(), "more than the native budget");
+      assertTrue(HeldMemory.of(engine) <= engine.slabShare(), "more than the native budget");
     } finally {
       driver.assertNothingLeaked();
     }

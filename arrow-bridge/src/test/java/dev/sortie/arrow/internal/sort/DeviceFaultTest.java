@@ -1,6 +1,5 @@
 package dev.sortie.arrow.internal.sort;
 
-import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
 import static dev.sortie.arrow.internal.device.BackendChoice.AUTO;
 import static dev.sortie.arrow.internal.device.BackendChoice.GPU;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -16,11 +15,13 @@ import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.partition.BlockPartitionerTest;
 import dev.sortie.arrow.internal.task.Engine;
+import dev.sortie.arrow.internal.task.HeldMemory;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.arrow.internal.task.TestTask;
 import dev.sortie.kernels.internal.cuda.FakeDriver;
 import dev.sortie.kernels.internal.cuda.FakeDriver.Word;
 import dev.sortie.kernels.internal.cuda.OnFakeDriver;
+import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
 import dev.sortie.kernels.internal.table.Session;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,7 +96,8 @@ class DeviceFaultTest {
           assertEquals(SMALL.sorted(), task.sort(SMALL, backend, 250), "fault " + n);
         } catch (GpuRequiredException e) {
           assertEquals(GPU, backend);
-          assertTrue(e.getMessage().matches(".*as the caller demands.*CUDA_ERROR_.*"), e.getMessage());
+          assertTrue(
+              e.getMessage().matches(".*as the caller demands.*CUDA_ERROR_.*"), e.getMessage());
         }
         if (backend == GPU) {
           assertEquals(0, task.statistics.cpuRuns);
@@ -210,7 +212,7 @@ class DeviceFaultTest {
       assertTrue(pinned >= engine.slabShare() && pinned <= 64 << 20);
       try (TestTask task = new TestTask(engine, 0)) {
         assertEquals(SMALL.sorted(), task.sort(SMALL, GPU, 250));
-        assertEquals(engine.slabShare(), engine.bytesInUse());
+        assertEquals(engine.slabShare(), HeldMemory.of(engine));
       }
     }
   }

@@ -13,6 +13,7 @@ import dev.sortie.arrow.internal.batch.RowSource;
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.task.Engine;
+import dev.sortie.arrow.internal.task.HeldMemory;
 import dev.sortie.arrow.internal.task.TestTask;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -154,7 +155,7 @@ public class ExternalSorterTest {
         TestTask task = new TestTask(engine, 0);
         ExternalSorter sorter = new ExternalSorter(task.context(CPU, 100), model.schema(), null)) {
       model.feed(engine.allocator(), 100, sorter::add);
-      assertEquals(engine.slabShare(), engine.bytesInUse());
+      assertEquals(engine.slabShare(), HeldMemory.of(engine));
       sorter.finish();
       assertEquals(0, task.statistics.mergeNanos);
       assertEquals(model.sorted(), model.read(sorter));

@@ -39,11 +39,11 @@ class SetAsideTest {
 
         for (long bytes : new long[] {MIB, task.slabLimit(), MIB}) {
           assertFalse(overlaps(task.claim(bytes), bytes, end));
-          assertTrue(engine.bytesInUse() <= engine.slabShare());
+          assertTrue(HeldMemory.of(engine) <= engine.slabShare());
         }
         assertFalse(overlaps(task.claim(70 * MIB), 70 * MIB, end), "an overdraft");
       }
-      assertEquals(0, engine.bytesInUse());
+      assertEquals(0, HeldMemory.of(engine));
     }
   }
 

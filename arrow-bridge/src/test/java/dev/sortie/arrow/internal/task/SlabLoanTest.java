@@ -25,13 +25,13 @@ class SlabLoanTest {
         tasks.add(task);
         long bytes = task.claim(task.slabLimit()).bytes;
         assertTrue(i > 0 || bytes > 8 * engine.slabShare(), "the first task got " + bytes);
-        assertTrue(engine.bytesInUse() <= SLOTS * engine.slabShare());
+        assertTrue(HeldMemory.of(engine) <= SLOTS * engine.slabShare());
       }
       for (TaskMemory task : tasks) {
         assertEquals(engine.slabShare(), task.claim(task.slabLimit()).bytes);
       }
       tasks.forEach(TaskMemory::close);
-      assertEquals(0, engine.bytesInUse());
+      assertEquals(0, HeldMemory.of(engine));
     }
   }
 
@@ -41,7 +41,7 @@ class SlabLoanTest {
         TaskMemory task = engine.openTask(List.of(), 0)) {
       try (ArrowBuf wideBatch = engine.allocator().buffer(16 << 20)) {
         task.claim(task.slabLimit());
-        assertEquals(64 << 20, engine.bytesInUse());
+        assertEquals(64 << 20, HeldMemory.of(engine));
         assertEquals((64 << 20) - wideBatch.capacity(), task.slabLimit());
       }
       assertEquals(54 << 20, task.slabLimit());

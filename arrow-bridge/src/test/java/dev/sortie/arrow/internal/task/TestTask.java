@@ -76,8 +76,7 @@ public final class TestTask implements TaskServices, AutoCloseable {
     this(engine, heapLimit, offHeapLimit, List.of(), 0);
   }
 
-  private TestTask(
-      Engine engine, long heapLimit, long offHeapLimit, List<String> gpus, long turn) {
+  private TestTask(Engine engine, long heapLimit, long offHeapLimit, List<String> gpus, long turn) {
     heap = new LimitedPool(heapLimit);
     offHeap = new LimitedPool(offHeapLimit);
     store = new BlockStore(PAGES, this, statistics);
@@ -144,6 +143,6 @@ public final class TestTask implements TaskServices, AutoCloseable {
     assertEquals(0, heap.used, "heap not given back");
     assertEquals(0, offHeap.used, "off-heap memory not given back");
     assertEquals(List.of(), files.stream().filter(Files::exists).toList(), "files not deleted");
-    assertEquals(0, memory.engine().bytesInUse(), "native or device memory not given back");
+    assertEquals(0, HeldMemory.of(memory.engine()), "native or device memory not given back");
   }
 }

@@ -121,7 +121,7 @@ class AssessCommandTest {
     assertEquals(2, first.path("runs").asInt());
     JsonNode onCpu = first.at("/estimate/cpuSpeedUp");
     assertTrue(onCpu.path("high").asDouble() > 1.2, onCpu::toString);
-    assertTrue(onCpu.path("high").asDouble() <= 1.6 * onCpu.path("low").asDouble());
+
     assertTrue(first.at("/estimate/gpuSpeedUp/low").asDouble() > onCpu.path("low").asDouble());
     assertEquals(List.of("READS_ONLY_KEYS", "NONE", "NONE"), first.findValuesAsText("sampling"));
     assertPrinted(

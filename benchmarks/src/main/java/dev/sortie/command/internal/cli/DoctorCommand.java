@@ -1,11 +1,11 @@
 package dev.sortie.command.internal.cli;
 
-import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
-import dev.sortie.kernels.internal.diagnosis.NvidiaSmi;
 import dev.sortie.Sortie;
 import dev.sortie.command.internal.Failure;
 import dev.sortie.command.internal.report.Environment;
 import dev.sortie.command.internal.verify.Side;
+import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
+import dev.sortie.kernels.internal.diagnosis.NvidiaSmi;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -41,7 +41,9 @@ final class DoctorCommand implements Callable<Integer> {
         "Spark", package$.MODULE$.SPARK_VERSION() + ", Scala " + Properties.versionNumberString());
     print(
         "Driver",
-        NvidiaSmi.query("driver_version").stream().findFirst().orElse("none that nvidia-smi finds"));
+        NvidiaSmi.query("driver_version").stream()
+            .findFirst()
+            .orElse("none that nvidia-smi finds"));
     List<String> gpus = NvidiaSmi.query("index,name,memory.total,compute_cap");
     print("GPUs", gpus.isEmpty() ? "none that nvidia-smi finds" : String.join("; ", gpus));
     Optional<String> toolkit = built("toolkit-version");
@@ -57,7 +59,8 @@ final class DoctorCommand implements Callable<Integer> {
       Optional<GpuRequiredException> noGpu = Side.whyNoGpu(spark);
       if (noGpu.isPresent()) {
         print("GPU sort", "not possible: " + noGpu.get().reason());
-        print("To fix", Remedy.of(noGpu.get().obstacle()) + " Until then, Sortie sorts on the CPU.");
+        print(
+            "To fix", Remedy.of(noGpu.get().obstacle()) + " Until then, Sortie sorts on the CPU.");
       } else {
         verify(spark, Side.GPU);
         print("GPU sort", ROWS + " rows, verified");

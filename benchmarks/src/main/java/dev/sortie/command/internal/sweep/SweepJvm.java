@@ -145,7 +145,8 @@ final class SweepJvm implements AutoCloseable {
     SparkConf conf = new SparkConf();
     setup.settings().forEach(conf::set);
     SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
-    Optional<String> noGpu = setup.side() == Side.GPU ? Side.whyNoGpu(spark).map(Failure::describe) : Optional.empty();
+    Optional<String> noGpu =
+        setup.side() == Side.GPU ? Side.whyNoGpu(spark).map(Failure::describe) : Optional.empty();
     CaseRunner runner = new CaseRunner(spark, setup.inputFolder(), setup.usersKeys());
     parent.reply(new SweepReply(null, noGpu.orElse(null)));
     for (SweepRequest next = parent.next(SweepRequest.class);

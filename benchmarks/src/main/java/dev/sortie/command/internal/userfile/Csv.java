@@ -1,6 +1,5 @@
 package dev.sortie.command.internal.userfile;
 
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
 import dev.sortie.command.internal.Failure;
@@ -9,6 +8,7 @@ import dev.sortie.command.internal.spark.OrderKey;
 import java.io.StringReader;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameReader;

@@ -1,12 +1,12 @@
 package dev.sortie.command.internal.verify;
 
-import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import dev.sortie.command.internal.Failure;
 import dev.sortie.command.internal.spark.Folder;
+import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.functions;
@@ -152,9 +152,11 @@ public enum Side {
       return Optional.empty();
     } catch (Exception e) {
       GpuRequiredException noGpu = ExceptionUtils.throwableOfType(e, GpuRequiredException.class);
-if (noGpu == null) { throw e; }
-return Optional.of(noGpu);
-} finally {
+      if (noGpu == null) {
+        throw e;
+      }
+      return Optional.of(noGpu);
+    } finally {
       STOCK.select(spark);
     }
   }

@@ -1,11 +1,11 @@
 package dev.sortie.command.internal.cli;
 
-import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertLinesMatch;
 
+import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.List;

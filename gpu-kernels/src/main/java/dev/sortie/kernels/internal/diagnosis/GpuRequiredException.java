@@ -12,7 +12,8 @@ public final class GpuRequiredException extends IllegalStateException {
   /**
    * @param demander what allowed only a GPU, as the user knows it
    */
-  public GpuRequiredException(String demander, GpuObstacle obstacle, String reason, @Nullable Throwable cause) {
+  public GpuRequiredException(
+      String demander, GpuObstacle obstacle, String reason, @Nullable Throwable cause) {
     super("Sortie may only sort on a GPU (as " + demander + " demands), but " + reason, cause);
     this.obstacle = obstacle;
     this.reason = reason;

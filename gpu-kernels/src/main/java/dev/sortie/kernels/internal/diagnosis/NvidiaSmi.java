@@ -35,7 +35,7 @@ public final class NvidiaSmi {
           return List.of();
         }
         return query.inputReader().lines().toList();
-} finally {
+      } finally {
         query.destroyForcibly();
       }
     } catch (IOException notInstalled) {

@@ -1,6 +1,5 @@
 package dev.sortie.kernels.internal.cuda.driver;
 
-import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import static dev.sortie.kernels.internal.cuda.driver.CudaDriver.check;
 import static dev.sortie.kernels.internal.cuda.driver.CudaDriver.checkRelease;
 import static dev.sortie.kernels.internal.cuda.driver.CudaDriver.require;
@@ -25,6 +24,7 @@ import static jcuda.driver.JCudaDriver.cuModuleUnload;
 
 import dev.sortie.kernels.internal.DeviceException;
 import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumMap;
 import java.util.Map;
@@ -63,7 +63,8 @@ public final class CudaContext implements AutoCloseable {
   public CudaContext(int ordinal) {
     int visible = CudaDriver.start();
     if (ordinal < 0 || ordinal >= visible) {
-      throw unavailable(GpuObstacle.OTHER, "there is no GPU " + ordinal + " among the " + visible + " visible");
+      throw unavailable(
+          GpuObstacle.OTHER, "there is no GPU " + ordinal + " among the " + visible + " visible");
     }
     require(cuDeviceGet(device, ordinal), "GPU " + ordinal + " did not answer");
     byte[] name = new byte[256];
@@ -76,7 +77,8 @@ public final class CudaContext implements AutoCloseable {
     int minor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     if (10 * major + minor < OLDEST_CAPABILITY) {
       throw unavailable(
-          GpuObstacle.OLD_GPU, "%s is not supported: its compute capability is %d.%d, and 7.5 is needed"
+          GpuObstacle.OLD_GPU,
+          "%s is not supported: its compute capability is %d.%d, and 7.5 is needed"
               .formatted(description, major, minor));
     }
     int status = cuDevicePrimaryCtxRetain(context, device);
@@ -84,7 +86,8 @@ public final class CudaContext implements AutoCloseable {
         || status == CUresult.CUDA_ERROR_INVALID_DEVICE) {
       throw new DeviceException(
           DeviceException.FaultKind.BUSY,
-          GpuObstacle.HELD_EXCLUSIVELY, "%s is held exclusively by another process (%s)"
+          GpuObstacle.HELD_EXCLUSIVELY,
+          "%s is held exclusively by another process (%s)"
               .formatted(description, CUresult.stringFor(status)));
     }
     requireToStart(status, GpuObstacle.OTHER, "did not start");
@@ -118,7 +121,8 @@ public final class CudaContext implements AutoCloseable {
       requireToLoad(cuModuleGetFunction(handle, module, kernel.symbol()));
       requireToLoad(cuModuleGetGlobal(global, new long[1], module, kernel.symbol() + "_shape"));
       requireToLoad(cuMemcpyDtoH(Pointer.to(shape), global, 4L * shape.length));
-      requireToLoad(cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shape[2]));
+      requireToLoad(
+          cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shape[2]));
       functions.put(kernel, new Function(handle, shape[0], shape[1], shape[2], shape[3]));
     }
   }
@@ -137,11 +141,16 @@ public final class CudaContext implements AutoCloseable {
   }
 
   private void requireToLoad(int status) {
-require(status, GpuObstacle.KERNELS_NOT_LOADED, description + " could not load this jar's kernels"); }
+    require(
+        status, GpuObstacle.KERNELS_NOT_LOADED, description + " could not load this jar's kernels");
+  }
 
-private void requireToStart(int status, GpuObstacle obstacle, String failure) {
+  private void requireToStart(int status, GpuObstacle obstacle, String failure) {
     boolean full = status == CUresult.CUDA_ERROR_OUT_OF_MEMORY;
-    require(status, obstacle, description + " " + (full ? "has too little free memory to start" : failure));
+    require(
+        status,
+        obstacle,
+        description + " " + (full ? "has too little free memory to start" : failure));
   }
 
   public String description() {

@@ -1,11 +1,11 @@
 package dev.sortie.kernels.internal.cuda.driver;
 
-import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import static jcuda.driver.JCudaDriver.cuDeviceGetCount;
 import static jcuda.driver.JCudaDriver.cuDriverGetVersion;
 import static jcuda.driver.JCudaDriver.cuInit;
 
 import dev.sortie.kernels.internal.DeviceException;
+import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -40,7 +40,9 @@ public final class CudaDriver {
   public static int start() {
     String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
     if (!platform.equals("Linux on amd64")) {
-      throw unavailable(GpuObstacle.UNSUPPORTED_PLATFORM, "the GPU back end needs Linux on amd64, but this is " + platform);
+      throw unavailable(
+          GpuObstacle.UNSUPPORTED_PLATFORM,
+          "the GPU back end needs Linux on amd64, but this is " + platform);
     }
     int toolkit = Integer.parseInt(builtText("toolkit-version"));
     NativeLibrary.require();
@@ -69,7 +71,8 @@ public final class CudaDriver {
   static DeviceException tooOld(String need) {
     int version = version();
     return unavailable(
-        GpuObstacle.OLD_DRIVER, "the NVIDIA driver is too old: it supports CUDA %d.%d, and %s"
+        GpuObstacle.OLD_DRIVER,
+        "the NVIDIA driver is too old: it supports CUDA %d.%d, and %s"
             .formatted(version / 1000, version % 1000 / 10, need));
   }
 
@@ -81,7 +84,8 @@ public final class CudaDriver {
   static byte[] built(String name) {
     try (InputStream in = CudaDriver.class.getResourceAsStream(BUILT + name)) {
       if (in == null) {
-        throw unavailable(GpuObstacle.JAR_WITHOUT_KERNELS, "this jar was built without nvcc (CPU-only)");
+        throw unavailable(
+            GpuObstacle.JAR_WITHOUT_KERNELS, "this jar was built without nvcc (CPU-only)");
       }
       return in.readAllBytes();
     } catch (IOException e) {
@@ -104,15 +108,21 @@ public final class CudaDriver {
   }
 
   /** Checks a call without which the GPU cannot be used at all. */
-  static void require(int status, String reason) { require(status, GpuObstacle.OTHER, reason); }
+  static void require(int status, String reason) {
+    require(status, GpuObstacle.OTHER, reason);
+  }
 
-static void require(int status, GpuObstacle obstacle, String reason) {
-if (status != CUresult.CUDA_SUCCESS) {
-String message = reason + " (" + CUresult.stringFor(status) + ")";
-throw status == CUresult.CUDA_ERROR_OUT_OF_MEMORY ? new DeviceException(DeviceException.FaultKind.BUSY, GpuObstacle.TOO_LITTLE_MEMORY, message) : unavailable(obstacle, message);
-}}
+  static void require(int status, GpuObstacle obstacle, String reason) {
+    if (status != CUresult.CUDA_SUCCESS) {
+      String message = reason + " (" + CUresult.stringFor(status) + ")";
+      throw status == CUresult.CUDA_ERROR_OUT_OF_MEMORY
+          ? new DeviceException(
+              DeviceException.FaultKind.BUSY, GpuObstacle.TOO_LITTLE_MEMORY, message)
+          : unavailable(obstacle, message);
+    }
+  }
 
-/**
+  /**
    * Checks a call that gives something back. It does not throw, since the rest must still be given
    * back, and a poisoned context fails every call with an error that was reported before.
    */
@@ -123,7 +133,8 @@ throw status == CUresult.CUDA_ERROR_OUT_OF_MEMORY ? new DeviceException(DeviceEx
     }
   }
 
-  static DeviceException unavailable(GpuObstacle obstacle, String reason) { return new DeviceException(DeviceException.FaultKind.UNAVAILABLE, obstacle, reason);
+  static DeviceException unavailable(GpuObstacle obstacle, String reason) {
+    return new DeviceException(DeviceException.FaultKind.UNAVAILABLE, obstacle, reason);
   }
 
   public static Pointer onHost(long address) {

@@ -1,12 +1,12 @@
 package dev.sortie.kernels.internal.cuda.driver;
 
-import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
-import dev.sortie.kernels.internal.diagnosis.NvidiaSmi;
 import static dev.sortie.kernels.internal.cuda.driver.CudaDriver.require;
 import static jcuda.driver.JCudaDriver.cuDeviceGet;
 import static jcuda.driver.JCudaDriver.cuDeviceGetPCIBusId;
 import static jcuda.driver.JCudaDriver.cuDeviceGetUuid;
 
+import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
+import dev.sortie.kernels.internal.diagnosis.NvidiaSmi;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -49,7 +49,8 @@ public final class GpuAddress {
     int ordinal = find(address.strip(), visible);
     if (ordinal < 0 || ordinal >= visible) {
       throw CudaDriver.unavailable(
-          GpuObstacle.OTHER, "the gpu resource's address '%s' does not name one of the %d GPUs that CUDA sees%s"
+          GpuObstacle.OTHER,
+          "the gpu resource's address '%s' does not name one of the %d GPUs that CUDA sees%s"
               .formatted(
                   address,
                   visible,

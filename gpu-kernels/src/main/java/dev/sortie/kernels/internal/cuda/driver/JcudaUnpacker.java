@@ -4,20 +4,20 @@ import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.io.OutputStream;
 import java.util.List;
 import jcuda.LibUtils;
 
 /**
  * Takes the place of JCuda's loader, and loads the driver's binding from a file of its own.
  *
- * <p>JCuda unpacks the binding in place, under a fixed name in the temporary directory. A second JVM may
- * then load half a file, and a second class loader may not load that file at all. JCuda has no
- * setting for this, and its classes fail unless their call to the loader returns.
+ * <p>JCuda unpacks the binding in place, under a fixed name in the temporary directory. A second
+ * JVM may then load half a file, and a second class loader may not load that file at all. JCuda has
+ * no setting for this, and its classes fail unless their call to the loader returns.
  */
 public class JcudaUnpacker {
   private static final String JCUDAS_LOADER = "jcuda/LibUtilsCuda";
@@ -27,10 +27,13 @@ public class JcudaUnpacker {
   /** Defines JCuda's loader as an empty subclass, which inherits {@link #loadLibrary}. */
   static void install() throws IOException, IllegalAccessException {
     try {
-      MethodHandles.privateLookupIn(LibUtils.class, MethodHandles.lookup()).defineClass(emptySubclass());
+      MethodHandles.privateLookupIn(LibUtils.class, MethodHandles.lookup())
+          .defineClass(emptySubclass());
     } catch (LinkageError e) {
-      // The application has used JCuda already, or has it in a class loader that cannot see this one.
-      System.getLogger(JcudaUnpacker.class.getName()).log(System.Logger.Level.DEBUG, "JCuda keeps its loader", e);
+      // The application has used JCuda already, or has it in a class loader that cannot see this
+      // one.
+      System.getLogger(JcudaUnpacker.class.getName())
+          .log(System.Logger.Level.DEBUG, "JCuda keeps its loader", e);
     }
   }
 

@@ -1,11 +1,11 @@
 package dev.sortie.kernels.internal.cuda.driver;
 
-import dev.sortie.kernels.internal.diagnosis.NvidiaSmi;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.sortie.kernels.internal.DeviceException;
 import dev.sortie.kernels.internal.cuda.Gpu;
+import dev.sortie.kernels.internal.diagnosis.NvidiaSmi;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;

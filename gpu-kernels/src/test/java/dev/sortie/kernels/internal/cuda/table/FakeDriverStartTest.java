@@ -1,6 +1,5 @@
 package dev.sortie.kernels.internal.cuda.table;
 
-import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -15,6 +14,7 @@ import dev.sortie.kernels.internal.cuda.FakeDriver;
 import dev.sortie.kernels.internal.cuda.FakeDriver.Word;
 import dev.sortie.kernels.internal.cuda.OnFakeDriver;
 import dev.sortie.kernels.internal.cuda.driver.CudaDriver;
+import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
 import dev.sortie.kernels.internal.table.Backend;
 import java.io.File;
 import java.io.IOException;
@@ -68,7 +68,7 @@ class FakeDriverStartTest {
             : DeviceException.FaultKind.UNAVAILABLE,
         e.kind());
     assertEquals(obstacle, e.obstacle());
-assertTrue(e.getMessage().startsWith(reason), e.getMessage());
+    assertTrue(e.getMessage().startsWith(reason), e.getMessage());
     driver.assertNothingLeaked();
   }
 
@@ -149,10 +149,12 @@ assertTrue(e.getMessage().startsWith(reason), e.getMessage());
   void saysThatJcudaCannotBeUnpacked() throws IOException {
     temporary = temporary.resolve("absent");
     String said = outputOf(opener().start());
-    assertTrue(said.matches("UNAVAILABLE: JCuda's native library could not be loaded: .*absent.*"), said);
+    assertTrue(
+        said.matches("UNAVAILABLE: JCuda's native library could not be loaded: .*absent.*"), said);
   }
 
-  @Test void startsInSeveralProcessesAtOnceAndLeavesNoFile() throws IOException {
+  @Test
+  void startsInSeveralProcessesAtOnceAndLeavesNoFile() throws IOException {
     List<Process> processes = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
       processes.add(opener().start());
