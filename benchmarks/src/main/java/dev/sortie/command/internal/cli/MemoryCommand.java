@@ -1,10 +1,14 @@
 package dev.sortie.command.internal.cli;
 
+import static dev.sortie.command.internal.report.TextTable.Heading.figure;
+import static dev.sortie.command.internal.report.TextTable.Heading.text;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sortie.command.internal.Failure;
 import dev.sortie.command.internal.data.GeneratedData;
-import dev.sortie.command.internal.harness.MeasuredJvm;
+import dev.sortie.command.internal.harness.ResidentMemory;
+import dev.sortie.command.internal.report.TextTable;
 import dev.sortie.command.internal.verify.Side;
 import dev.sortie.command.internal.workload.Workload;
 import java.io.IOException;
@@ -31,7 +35,15 @@ final class MemoryCommand implements Callable<Integer> {
   private static final int LEAST_HEAP_MIB = 512;
   private static final int LEAST_DEVICE_KIB = 16 << 10;
   private static final int INPUT_PER_DEVICE_BYTE = 100;
-  private static final String ROW = "%9s %11s %-8s %9s %10s %10s %12s%n";
+  private static final TextTable TABLE =
+      TextTable.plain(
+          figure("input MiB", 9),
+          figure("rows", 11),
+          text("side", 8),
+          figure("median s", 9),
+          figure("ns a row", 10),
+          figure("peak MiB", 10),
+          figure("over budget", 12));
   private static final List<Workload> WORKLOADS =
       List.of(
           Workload.RECORDS,
@@ -130,17 +142,7 @@ final class MemoryCommand implements Callable<Integer> {
     int rowBytes =
         workload.isSizedByEvents() ? GeneratedData.EVENT_BYTES : GeneratedData.RECORD_BYTES;
     int besideHeapMib = defaultSettings ? 0 : hostMib;
-    StringBuilder table =
-        new StringBuilder(
-            String.format(
-                ROW,
-                "input MiB",
-                "rows",
-                "side",
-                "median s",
-                "ns a row",
-                "peak MiB",
-                "over budget"));
+    List<String> table = new ArrayList<>(List.of(TABLE.head()));
     int status = 0;
     Path json = Files.createTempFile("sortie-memory", ".json");
     try {
@@ -148,12 +150,12 @@ final class MemoryCommand implements Callable<Integer> {
         long inputMib = (long) size * heapMib;
         long rows = (inputMib << 20) / rowBytes;
         // The input is made apart, so that making it counts in no side's memory.
-        MeasuredJvm.run(SortieCommand.class, heapMib, bench(Side.FLOOR, rows, 1, json));
+        ResidentMemory.peakMib(SortieCommand.class, heapMib, bench(Side.FLOOR, rows, 1, json));
         for (Side side : sides) {
           try {
-            table.append(measure(side, inputMib, rows, besideHeapMib, json));
+            table.add(measure(side, inputMib, rows, besideHeapMib, json));
           } catch (Failure e) {
-            table.append(String.format(ROW, inputMib, rows, side.label(), "failed", "-", "-", "-"));
+            table.add(TABLE.row(inputMib, rows, side.label(), "failed", "-", "-", "-"));
             status = 1;
           }
         }
@@ -162,8 +164,9 @@ final class MemoryCommand implements Callable<Integer> {
       Files.delete(json);
     }
     System.out.printf(
-        "The budget is %d MiB: a heap of %d and %d of host memory%n%s",
-        heapMib + besideHeapMib, heapMib, besideHeapMib, table);
+        "The budget is %d MiB: a heap of %d and %d of host memory%n",
+        heapMib + besideHeapMib, heapMib, besideHeapMib);
+    table.forEach(System.out::println);
     return status;
   }
 
@@ -180,11 +183,11 @@ final class MemoryCommand implements Callable<Integer> {
           "--conf=spark.sortie.memory.device=" + Math.max(deviceKib, LEAST_DEVICE_KIB) + "k");
     }
     long peakMib =
-        MeasuredJvm.run(SortieCommand.class, sortie ? heapMib : heapMib + besideHeapMib, arguments);
+        ResidentMemory.peakMib(
+            SortieCommand.class, sortie ? heapMib : heapMib + besideHeapMib, arguments);
     JsonNode result = new ObjectMapper().readTree(json.toFile()).required("results").required(0);
     double seconds = result.required("medianSeconds").asDouble();
-    return String.format(
-        ROW,
+    return TABLE.row(
         inputMib,
         rows,
         side.label(),

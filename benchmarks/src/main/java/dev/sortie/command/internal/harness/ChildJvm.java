@@ -1,120 +1,155 @@
 package dev.sortie.command.internal.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sortie.command.internal.Failure;
-import dev.sortie.command.internal.harness.Contestant.Lap;
-import dev.sortie.command.internal.verify.Side;
-import dev.sortie.command.internal.workload.Job;
-import dev.sortie.command.internal.workload.Jobs;
-import dev.sortie.command.internal.workload.Workload;
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
-import java.net.URI;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import org.apache.spark.SparkConf;
-import org.apache.spark.sql.SparkSession;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One side with a Spark of its own in another JVM, which runs a job whenever it is told to. */
-final class ChildJvm implements AutoCloseable {
-  record Setup(Map<String, String> settings, Jobs.InputSpec inputs, Side side) {}
+/** Starts another JVM and exchanges lines of JSON with it. The child ends when its input does. */
+public final class ChildJvm implements AutoCloseable {
+  private static final ObjectMapper JSON = new ObjectMapper();
 
-  record Request(Workload workload, String job, boolean verify) {}
+  /** Sets replies apart from whatever the JVM itself prints. */
+  private static final String REPLY = "reply ";
 
-  record Reply(@Nullable Lap lap, @Nullable String failure) {}
+  private static final String FAILURE = "failure ";
 
-  private final JvmChannel channel;
+  private static final int SPARKS_OUT_OF_MEMORY_STATUS = 52;
 
-  ChildJvm(Setup setup, List<String> javaOptions, List<File> extraJars) {
-    channel =
-        new JvmChannel(
-            "the JVM of " + setup.side().title,
-            ChildJvm.class,
-            javaOptions,
-            classPath(setup, extraJars));
-    channel.send(setup);
+  private final String title;
+  private final Process process;
+  private final PrintStream requests;
+  private final BufferedReader replies;
+
+  /** Errors call it by the title. */
+  public ChildJvm(String title, Class<?> main, List<String> javaOptions, List<String> extraJars) {
+    this.title = title;
+    try {
+      process = launcher(main, javaOptions, extraJars).start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    requests = new PrintStream(process.getOutputStream(), true, UTF_8);
+    replies = process.inputReader(UTF_8);
   }
 
-  Contestant contestant(Workload workload, String job) {
-    return new Contestant() {
-      @Override
-      public void verify() {
-        ask(new Request(workload, job, true));
-      }
+  /** The child has this JVM's options and class path, and then the given ones. */
+  static ProcessBuilder launcher(Class<?> main, List<String> javaOptions, List<String> extraJars) {
+    List<String> classPath = new ArrayList<>(List.of(System.getProperty("java.class.path")));
+    classPath.addAll(extraJars);
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    command.addAll(javaOptions);
+    command.addAll(List.of("-cp", String.join(File.pathSeparator, classPath), main.getName()));
+    return new ProcessBuilder(command).redirectError(Redirect.INHERIT);
+  }
 
-      @Override
-      public Lap run() {
-        return Objects.requireNonNull(ask(new Request(workload, job, false)).lap());
+  /** The options for a heap of just this size. */
+  public static List<String> heapOptions(long mib, String... others) {
+    return Stream.concat(Stream.of("-Xms" + mib + "m", "-Xmx" + mib + "m"), Stream.of(others))
+        .toList();
+  }
+
+  /** For a request that has no reply. */
+  void send(Object request) {
+    try {
+      requests.println(JSON.writeValueAsString(request));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** After a timeout the child may still reply, and so is of no more use. */
+  public <T> T ask(Object request, Class<T> type, Duration timeout) {
+    try {
+      return CompletableFuture.supplyAsync(() -> ask(request, type))
+          .orTimeout(timeout.toSeconds(), TimeUnit.SECONDS)
+          .join();
+    } catch (CompletionException e) {
+      throw new Failure(
+          e.getCause() instanceof TimeoutException
+              ? "no answer in " + timeout.toSeconds() + " s"
+              : Failure.describe(e));
+    }
+  }
+
+  /** Waits for the reply, and fails if the child does, or ends first. */
+  <T> T ask(Object request, Class<T> type) {
+    send(request);
+    try {
+      for (String line = replies.readLine(); line != null; line = replies.readLine()) {
+        if (line.startsWith(REPLY)) {
+          return JSON.readValue(line.substring(REPLY.length()), type);
+        }
+        if (line.startsWith(FAILURE)) {
+          throw new Failure(JSON.readValue(line.substring(FAILURE.length()), String.class));
+        }
       }
-    };
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    int status = process.onExit().join().exitValue();
+    throw new Failure(
+        title
+            + (status == SPARKS_OUT_OF_MEMORY_STATUS
+                ? " died of an OutOfMemoryError"
+                : " ended with status " + status));
+  }
+
+  /** Ends the child at once, whatever it is doing. */
+  public void kill() {
+    // Process.destroyForcibly would also close the stream that another thread may be reading.
+    process.toHandle().destroyForcibly();
+    process.onExit().join();
   }
 
   @Override
   public void close() {
-    channel.close();
+    requests.close();
+    process.onExit().join();
   }
 
-  private Reply ask(Request request) {
-    channel.send(request);
-    Reply reply = channel.receive(Reply.class);
-    if (reply.failure() != null) {
-      throw new Failure(reply.failure());
+  /** The child's end of the channel. */
+  public static final class Parent {
+    private final BufferedReader requests =
+        new BufferedReader(new InputStreamReader(System.in, UTF_8));
+
+    /** The next request, or null once there are no more. */
+    public <T> @Nullable T next(Class<T> type) throws IOException {
+      String line = requests.readLine();
+      return line == null ? null : JSON.readValue(line, type);
     }
-    return reply;
-  }
 
-  /** spark-submit keeps the application's jars off the JVM's class path. */
-  private static String classPath(Setup setup, List<File> extraJars) {
-    List<String> entries = new ArrayList<>(List.of(System.getProperty("java.class.path")));
-    for (String jar : setup.settings().getOrDefault("spark.jars", "").split(",", -1)) {
-      if (jar.startsWith("file:")) {
-        entries.add(URI.create(jar).getPath());
-      }
+    public void reply(Object reply) throws IOException {
+      write(REPLY, reply);
     }
-    extraJars.forEach(jar -> entries.add(jar.getPath()));
-    return String.join(File.pathSeparator, entries);
-  }
 
-  public static void main(String[] args) throws IOException {
-    JvmChannel.Parent parent = new JvmChannel.Parent();
-    Setup setup = Objects.requireNonNull(parent.next(Setup.class));
-    SparkConf conf = new SparkConf();
-    setup.settings().forEach(conf::set);
-    try (SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
-        Jobs jobs = new Jobs(spark, setup.inputs())) {
-      Map<String, Job> made = new HashMap<>();
-      for (Request next = parent.next(Request.class);
-          next != null;
-          next = parent.next(Request.class)) {
-        Request request = next;
-        Reply reply;
-        try {
-          // A first run includes opening the input, which is where a fresh JVM loads Spark SQL.
-          Lap opening =
-              Lap.of(
-                  () ->
-                      made.computeIfAbsent(
-                          request.job(),
-                          name ->
-                              Objects.requireNonNull(jobs.of(request.workload()).get(name)).get()));
-          Contestant contestant =
-              new InSession(
-                  spark,
-                  request.job(),
-                  Objects.requireNonNull(made.get(request.job())),
-                  setup.side());
-          if (request.verify()) {
-            contestant.verify();
-          }
-          reply = new Reply(request.verify() ? null : opening.plus(contestant.run()), null);
-        } catch (Exception e) {
-          reply = new Reply(null, Failure.describe(e));
-        }
-        parent.reply(reply);
-      }
+    /** Makes the request fail with this message. */
+    public void fail(String message) throws IOException {
+      write(FAILURE, message);
+    }
+
+    private static void write(String kind, Object value) throws IOException {
+      new PrintStream(System.out, true, UTF_8).println(kind + JSON.writeValueAsString(value));
     }
   }
 }

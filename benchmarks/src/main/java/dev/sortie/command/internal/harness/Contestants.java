@@ -23,7 +23,7 @@ public final class Contestants implements AutoCloseable {
   private final SparkConf given;
   private final Jobs jobs;
   private final boolean freshJvms;
-  private @Nullable ChildJvm comet;
+  private @Nullable SideJvm comet;
   private @Nullable DuckDb duckDb;
 
   /**
@@ -77,33 +77,33 @@ public final class Contestants implements AutoCloseable {
     return new Contestant() {
       @Override
       public void verify() {
-        try (ChildJvm jvm = start(side)) {
+        try (SideJvm jvm = start(side)) {
           jvm.contestant(workload, name).verify();
         }
       }
 
       @Override
       public Lap run() {
-        try (ChildJvm jvm = start(side)) {
+        try (SideJvm jvm = start(side)) {
           return jvm.contestant(workload, name).run();
         }
       }
     };
   }
 
-  private ChildJvm start(Side side) {
+  private SideJvm start(Side side) {
     Map<String, String> settings = new HashMap<>();
     for (Tuple2<String, String> setting : given.getAll()) {
       settings.put(setting._1(), setting._2());
     }
-    ChildJvm.Setup setup = new ChildJvm.Setup(settings, jobs.inputs, side);
+    SideJvm.Setup setup = new SideJvm.Setup(settings, jobs.inputs, side);
     if (side.isSortie()) {
       settings.put(Side.BACKEND, side.backend());
     } else {
       settings.put(PLUGINS, side == Side.COMET ? Library.COMET.entryClass : "");
     }
     if (side != Side.COMET) {
-      return new ChildJvm(setup, List.of(), List.of());
+      return new SideJvm(setup, List.of(), List.of());
     }
     // Comet sorts outside the heap. It gets the others' whole heap there, and half of it as heap.
     long heapMib = Runtime.getRuntime().maxMemory() >> 20;
@@ -112,9 +112,9 @@ public final class Contestants implements AutoCloseable {
     settings.putIfAbsent(
         "spark.shuffle.manager",
         "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager");
-    return new ChildJvm(
+    return new SideJvm(
         setup,
-        List.of("-Xms" + heapMib / 2 + "m", "-Xmx" + heapMib / 2 + "m"),
+        ChildJvm.heapOptions(heapMib / 2),
         Library.COMET.isPresent() ? List.of() : List.of(Library.COMET.fetch()));
   }
 }

@@ -1,7 +1,10 @@
 package dev.sortie.command.internal.report;
 
+import static dev.sortie.command.internal.report.TextTable.Heading.figure;
+import static dev.sortie.command.internal.report.TextTable.Heading.text;
 import static java.util.stream.Collectors.joining;
 
+import dev.sortie.command.internal.report.TextTable.Heading;
 import dev.sortie.command.internal.verify.Side;
 import dev.sortie.command.internal.verify.WrittenFiles;
 import java.util.ArrayList;
@@ -14,27 +17,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Results as Markdown tables, padded so that they also read well in a terminal. */
 public final class ResultTable {
-  private record TableColumn(String title, int width, Function<SideResult, String> cell) {}
+  private record TableColumn(Heading heading, Function<SideResult, String> cell) {}
 
-  private static final int TEXT_COLUMNS = 2;
   private static final List<TableColumn> COLUMNS =
       List.of(
-          new TableColumn("workload", 17, SideResult::workload),
-          new TableColumn("side", 8, SideResult::side),
-          new TableColumn("median s", 8, result -> number(result.medianSeconds())),
+          new TableColumn(text("workload", 17), SideResult::workload),
+          new TableColumn(text("side", 8), SideResult::side),
+          new TableColumn(figure("median s", 8), result -> number(result.medianSeconds())),
           new TableColumn(
-              "range s",
-              11,
+              figure("range s", 11),
               result ->
                   range(Collections.min(result.seconds()), Collections.max(result.seconds()))),
-          new TableColumn("speed-up", 8, result -> number(result.speedUpOverStock())),
-          new TableColumn("95% of it", 11, ResultTable::interval),
-          new TableColumn("x floor", 7, result -> number(result.timesFloor())),
-          new TableColumn("CPU s", 6, result -> number(result.cpuSeconds())),
-          new TableColumn("sort s", 6, result -> number(result.sortSeconds())),
+          new TableColumn(figure("speed-up", 8), result -> number(result.speedUpOverStock())),
+          new TableColumn(figure("95% of it", 11), ResultTable::interval),
+          new TableColumn(figure("x floor", 7), result -> number(result.timesFloor())),
+          new TableColumn(figure("CPU s", 6), result -> number(result.cpuSeconds())),
+          new TableColumn(figure("sort s", 6), result -> number(result.sortSeconds())),
           new TableColumn(
-              "shuffle MB",
-              10,
+              figure("shuffle MB", 10),
               result -> result.shuffleBytes() == 0 ? "-" : number(result.shuffleBytes() / 1e6)));
 
   private static final List<TableColumn> FILE_COLUMNS =
@@ -43,8 +43,7 @@ public final class ResultTable {
           fileColumn("row groups", files -> Long.toString(files.rowGroups())),
           fileColumn("file MB", files -> number(files.bytes() / 1e6)),
           new TableColumn(
-              "x stock",
-              7,
+              figure("x stock", 7),
               result ->
                   result.bytesOverStock() == null
                       ? "-"
@@ -58,29 +57,25 @@ public final class ResultTable {
     if (results.stream().anyMatch(result -> result.files() != null)) {
       columns.addAll(FILE_COLUMNS);
     }
-    return line(columns.stream().map(column -> pad(column, column.title())))
-        + line(
-            columns.stream()
-                .map(column -> "-".repeat(column.width() - 1) + (isText(column) ? "-" : ":")))
-        + results.stream()
-            .map(result -> line(columns.stream().map(c -> pad(c, c.cell().apply(result)))))
-            .collect(joining());
+    return markdown(
+        columns.stream().map(TableColumn::heading),
+        results.stream()
+            .map(result -> columns.stream().map(column -> column.cell().apply(result))));
   }
 
   /** A row for each job, with each side's seconds and its speed-up over stock Spark. */
   public static String brief(List<SideResult> results) {
     List<String> sides = results.stream().map(SideResult::side).distinct().toList();
-    StringBuilder table = new StringBuilder();
-    table.append(line(Stream.concat(Stream.of("workload"), sides.stream())));
-    table.append(line(Stream.concat(Stream.of("---"), sides.stream().map(side -> "--:"))));
-    for (String workload : results.stream().map(SideResult::workload).distinct().toList()) {
-      table.append(
-          line(
-              Stream.concat(
-                  Stream.of(workload),
-                  sides.stream().map(side -> briefCell(results, workload, side)))));
-    }
-    return table.toString();
+    return markdown(
+        Stream.concat(Stream.of(text("workload", 0)), sides.stream().map(side -> figure(side, 0))),
+        results.stream()
+            .map(SideResult::workload)
+            .distinct()
+            .map(
+                workload ->
+                    Stream.concat(
+                        Stream.of(workload),
+                        sides.stream().map(side -> briefCell(results, workload, side)))));
   }
 
   /** Three significant digits, or whole numbers from 100 up. */
@@ -109,7 +104,8 @@ public final class ResultTable {
 
   private static TableColumn fileColumn(String title, Function<WrittenFiles, String> cell) {
     return new TableColumn(
-        title, title.length(), result -> result.files() == null ? "-" : cell.apply(result.files()));
+        figure(title, title.length()),
+        result -> result.files() == null ? "-" : cell.apply(result.files()));
   }
 
   private static String interval(SideResult result) {
@@ -121,15 +117,9 @@ public final class ResultTable {
     return number(low) + "-" + number(high);
   }
 
-  private static boolean isText(TableColumn column) {
-    return COLUMNS.subList(0, TEXT_COLUMNS).contains(column);
-  }
-
-  private static String pad(TableColumn column, String text) {
-    return String.format("%" + (isText(column) ? "-" : "") + column.width() + "s", text);
-  }
-
-  private static String line(Stream<String> cells) {
-    return cells.collect(joining(" | ", "| ", " |\n"));
+  private static String markdown(Stream<Heading> headings, Stream<Stream<String>> rows) {
+    TextTable table = TextTable.markdown(headings.toList());
+    return Stream.concat(Stream.of(table.head()), rows.map(cells -> table.row(cells.toArray())))
+        .collect(joining("\n", "", "\n"));
   }
 }

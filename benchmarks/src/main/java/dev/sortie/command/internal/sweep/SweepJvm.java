@@ -3,7 +3,8 @@ package dev.sortie.command.internal.sweep;
 import dev.sortie.command.internal.Failure;
 import dev.sortie.command.internal.cases.ExecutorSize;
 import dev.sortie.command.internal.cases.SweepCase;
-import dev.sortie.command.internal.harness.JvmChannel;
+import dev.sortie.command.internal.harness.ChildJvm;
+import dev.sortie.command.internal.spark.SessionSettings;
 import dev.sortie.command.internal.verify.Side;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,14 +14,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.FileUtils;
-import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
 
 /** A JVM of one executor's size, in which both sides take turns. */
 final class SweepJvm implements AutoCloseable {
@@ -46,13 +42,11 @@ final class SweepJvm implements AutoCloseable {
 
   record SweepRequest(SweepCase sweepCase, Side side, boolean verified) {}
 
-  record SweepReply(CaseRunner.@Nullable Run run, @Nullable String failure) {}
-
   final ExecutorSize size;
   private final Path folder;
   private final Duration timeout;
   private final Side against;
-  private final JvmChannel channel;
+  private final ChildJvm jvm;
 
   /** Fails if Spark cannot start. All files go to a new folder in the given one. */
   SweepJvm(ExecutorSize size, SweepOptions options, Path data) throws IOException {
@@ -60,18 +54,17 @@ final class SweepJvm implements AutoCloseable {
     timeout = options.timeout();
     against = options.against();
     folder = Files.createTempDirectory(Files.createDirectories(data), "sweep-").toAbsolutePath();
-    String heap = size.heapMib() + "m";
-    channel =
-        new JvmChannel(
+
+    jvm =
+        new ChildJvm(
             "the JVM",
             SweepJvm.class,
-            List.of(
-                "-Xms" + heap,
-                "-Xmx" + heap,
+            ChildJvm.heapOptions(
+                size.heapMib(),
                 "-XX:+AlwaysPreTouch",
                 "-XX:+UseTransparentHugePages",
                 CostMeter.LASTING_COMPILERS),
-            System.getProperty("java.class.path"));
+            List.of());
     Map<String, String> settings = new HashMap<>(BOOKKEEPING);
     settings.put("spark.app.name", "sortie bench sweep");
     settings.put("spark.plugins", Side.PLUGIN);
@@ -84,13 +77,15 @@ final class SweepJvm implements AutoCloseable {
     settings.putAll(size.settings());
     settings.putAll(options.settings());
     try {
-      ask(
+      jvm.ask(
           new SweepSetup(
               settings,
               options.settings().keySet(),
               folder.resolve("input").toString(),
               options.side(),
-              options.verbose()));
+              options.verbose()),
+          Boolean.class,
+          timeout);
     } catch (Failure e) {
       close();
       throw e;
@@ -99,34 +94,20 @@ final class SweepJvm implements AutoCloseable {
 
   /** After a failure the JVM may be dead or leaking, and is of no more use. */
   CaseRunner.Run run(SweepCase sweepCase, Side side, boolean verified) {
-    return Objects.requireNonNull(
-        ask(new SweepRequest(sweepCase, side == Side.STOCK ? against : side, verified)).run());
+    return jvm.ask(
+        new SweepRequest(sweepCase, side == Side.STOCK ? against : side, verified),
+        CaseRunner.Run.class,
+        timeout);
   }
 
   @Override
   public void close() {
-    channel.kill();
+    jvm.kill();
     FileUtils.deleteQuietly(folder.toFile());
   }
 
-  private SweepReply ask(Object request) {
-    channel.send(request);
-    SweepReply reply =
-        CompletableFuture.supplyAsync(() -> channel.receive(SweepReply.class))
-            .exceptionally(death -> new SweepReply(null, Failure.describe(death)))
-            .completeOnTimeout(
-                new SweepReply(null, "no answer in " + timeout.toSeconds() + " s"),
-                timeout.toSeconds(),
-                TimeUnit.SECONDS)
-            .join();
-    if (reply.failure() != null) {
-      throw new Failure(reply.failure());
-    }
-    return reply;
-  }
-
   public static void main(String[] args) throws IOException {
-    JvmChannel.Parent parent = new JvmChannel.Parent();
+    ChildJvm.Parent parent = new ChildJvm.Parent();
     SweepSetup setup = Objects.requireNonNull(parent.next(SweepSetup.class));
     try {
       serve(parent, setup);
@@ -134,26 +115,27 @@ final class SweepJvm implements AutoCloseable {
       if (setup.verbose()) {
         e.printStackTrace(System.err);
       }
-      parent.reply(
-          new SweepReply(null, e instanceof OutOfMemoryError ? e.toString() : Failure.describe(e)));
+      parent.fail(e instanceof OutOfMemoryError ? e.toString() : Failure.describe(e));
     }
     // Spark's threads would keep the JVM alive.
     System.exit(0);
   }
 
-  private static void serve(JvmChannel.Parent parent, SweepSetup setup) throws IOException {
-    SparkConf conf = new SparkConf();
-    setup.settings().forEach(conf::set);
-    SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
-    Optional<String> noGpu =
-        setup.side() == Side.GPU ? Side.whyNoGpu(spark).map(Failure::describe) : Optional.empty();
+  private static void serve(ChildJvm.Parent parent, SweepSetup setup) throws IOException {
+    SparkSession spark = SessionSettings.start(setup.settings());
+    if (setup.side() == Side.GPU) {
+      Side.whyNoGpu(spark)
+          .ifPresent(
+              noGpu -> {
+                throw noGpu;
+              });
+    }
     CaseRunner runner = new CaseRunner(spark, setup.inputFolder(), setup.usersKeys());
-    parent.reply(new SweepReply(null, noGpu.orElse(null)));
+    parent.reply(true);
     for (SweepRequest next = parent.next(SweepRequest.class);
         next != null;
         next = parent.next(SweepRequest.class)) {
-      parent.reply(
-          new SweepReply(runner.run(next.sweepCase(), next.side(), next.verified()), null));
+      parent.reply(runner.run(next.sweepCase(), next.side(), next.verified()));
     }
   }
 }

@@ -1,9 +1,13 @@
 package dev.sortie.command.internal.sweep;
 
+import static dev.sortie.command.internal.report.TextTable.Heading.figure;
+import static dev.sortie.command.internal.report.TextTable.Heading.text;
+
 import dev.sortie.command.internal.cases.ExecutorSize;
 import dev.sortie.command.internal.cases.SweepCase;
 import dev.sortie.command.internal.report.ResultTable;
 import dev.sortie.command.internal.report.SideResult.Interval;
+import dev.sortie.command.internal.report.TextTable;
 import dev.sortie.command.internal.sweep.CaseOutcome.Compared;
 import dev.sortie.command.internal.sweep.CaseOutcome.Failed;
 import dev.sortie.command.internal.sweep.CaseOutcome.Fault;
@@ -23,7 +27,17 @@ import org.apache.commons.math3.stat.descriptive.rank.Median;
  * A sweep's output: a line for each case as it ends, then a summary and the worst cases in full.
  */
 public final class SweepPrinter {
-  private static final String ROW = "%-23s %9s %7s %8s %6s %10s %13s %13s %7s  %s%n";
+  private static final TextTable TABLE =
+      TextTable.plain(
+          text("case", 23),
+          figure("rows", 9),
+          figure("stock s", 7),
+          figure("Sortie s", 8),
+          figure("ratio", 6),
+          figure("95% of it", 10),
+          figure("spill MB", 13),
+          figure("exchange MB", 13),
+          figure("kept MB", 7));
   private static final MathContext THREE_DIGITS = new MathContext(3);
 
   private final PrintStream out;
@@ -63,18 +77,7 @@ public final class SweepPrinter {
 
   void executor(ExecutorSize size) {
     out.printf("%n%s%n", size);
-    out.printf(
-        ROW,
-        "case",
-        "rows",
-        "stock s",
-        "Sortie s",
-        "ratio",
-        "95% of it",
-        "spill MB",
-        "exchange MB",
-        "kept MB",
-        "shape");
+    out.println(TABLE.head() + "  shape");
   }
 
   void outcome(CaseOutcome outcome) {
@@ -83,22 +86,22 @@ public final class SweepPrinter {
       RunCost stock = compared.stock();
       RunCost sortie = compared.sortie();
       out.printf(
-          ROW,
-          sweepCase.name(),
-          sweepCase.rows(),
-          ResultTable.number(stock.cpuSeconds()),
-          ResultTable.number(sortie.cpuSeconds()),
-          ratio(compared.ratio()),
-          interval(compared),
-          megabytes(stock.spillBytes(), sortie.spillBytes()),
-          megabytes(stock.exchangeBytes(), sortie.exchangeBytes()),
-          megabytes(sortie.keptBytes()),
+          "%s  %s%n",
+          TABLE.row(
+              sweepCase.name(),
+              sweepCase.rows(),
+              ResultTable.number(stock.cpuSeconds()),
+              ResultTable.number(sortie.cpuSeconds()),
+              ratio(compared.ratio()),
+              interval(compared),
+              megabytes(stock.spillBytes(), sortie.spillBytes()),
+              megabytes(stock.exchangeBytes(), sortie.exchangeBytes()),
+              megabytes(sortie.keptBytes())),
           sweepCase.shape());
     } else if (outcome instanceof Failed failed) {
       out.printf(
-          "%-23s %9s %s: %s; %s%n",
-          sweepCase.name(),
-          sweepCase.rows(),
+          "%s %s: %s; %s%n",
+          TABLE.row(sweepCase.name(), sweepCase.rows()),
           failed.fault().title,
           failed.reason(),
           sweepCase.shape());

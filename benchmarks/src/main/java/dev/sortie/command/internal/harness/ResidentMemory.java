@@ -3,41 +3,32 @@ package dev.sortie.command.internal.harness;
 import dev.sortie.command.internal.Failure;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Runs a main class in another JVM, and watches its memory from outside. */
-public final class MeasuredJvm {
+public final class ResidentMemory {
   /** The peak comes first. Sandboxed kernels keep none, and then the polling finds it. */
   private static final Pattern PEAK_RESIDENT = Pattern.compile("Vm(?:HWM|RSS):\\s*(\\d+) kB");
 
-  private MeasuredJvm() {}
+  private ResidentMemory() {}
 
   /** Returns the peak resident memory in MiB, as Linux counts it. */
-  public static long run(Class<?> main, int heapMib, List<String> arguments)
+  public static long peakMib(Class<?> main, int heapMib, List<String> arguments)
       throws IOException, InterruptedException {
     if (!Files.exists(Path.of("/proc/self/status"))) {
       throw new Failure("resident memory is read from /proc, which needs Linux");
     }
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(List.of("-Xms" + heapMib + "m", "-Xmx" + heapMib + "m", "-XX:+AlwaysPreTouch"));
     // The JVM's warnings, which explain a failure, would go with its discarded output.
-    command.add("-Xlog:all=warning:stderr");
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
-    command.addAll(arguments);
-    Process jvm =
-        new ProcessBuilder(command)
-            .redirectOutput(Redirect.DISCARD)
-            .redirectError(Redirect.INHERIT)
-            .start();
+    List<String> options =
+        ChildJvm.heapOptions(heapMib, "-XX:+AlwaysPreTouch", "-Xlog:all=warning:stderr");
+    ProcessBuilder launcher = ChildJvm.launcher(main, options, List.of());
+    launcher.command().addAll(arguments);
+    Process jvm = launcher.redirectOutput(Redirect.DISCARD).start();
     Runtime.getRuntime().addShutdownHook(new Thread(jvm::destroy));
     long peakKib = 0;
     while (!jvm.waitFor(50, TimeUnit.MILLISECONDS)) {
