@@ -3,7 +3,10 @@ package dev.sortie.it.suites;
 import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.sortie.it.fixtures.oracle.Answer;
+import dev.sortie.it.fixtures.oracle.Oracle;
 import dev.sortie.it.fixtures.oracle.RecordedQuery;
 import dev.sortie.it.fixtures.spark.OnEachBackend;
 import dev.sortie.it.fixtures.sqltests.Exemption;
@@ -28,6 +31,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class SparkSqlSuiteTest extends OnEachBackend {
   private static final String SORTING = "(order-by.*|limit|window|postgreSQL/window_part.)\\.sql";
+
+  private int windowsTaken;
 
   static Stream<SqlTestFile> sortingFiles() throws IOException {
     return chosenFiles().filter(file -> file.name().matches(SORTING));
@@ -58,6 +63,7 @@ class SparkSqlSuiteTest extends OnEachBackend {
   @MethodSource("sortingFiles")
   void sortsLimitsAndWindowsGiveTheRecordedAnswers(SqlTestFile file) throws IOException {
     replay(file);
+    assertTrue(windowsTaken > 0 || !file.name().contains("window"), "Sortie took no window");
   }
 
   @Tag("slow")
@@ -106,6 +112,7 @@ class SparkSqlSuiteTest extends OnEachBackend {
       return;
     }
     RecordedQuery.Printed printed = query.run();
+    windowsTaken += new Answer(printed.rows(), printed.executed()).nodes(Oracle.WINDOW).size();
     List<String> actual = RecordedStatement.lines(printed.rows(), printed.analyzed());
     if (!treatments.contains(Treatment.RUN_ONLY)) {
       assertEquals(statement.recordedLines(), actual, statement.sql());

@@ -79,7 +79,11 @@ class TpcTest extends OnEachBackend {
     Oracle.assertSameRows(expected, answer);
     oracle.assertNoOtherSorter(answer.plan());
     // An adaptive plan depends on which stage ends first, so operators are counted in static plans.
-    oracle.assertPlan(oracle.stock(() -> staticPlan(query)), staticPlan(query));
+    Answer stock = new Answer(List.of(), oracle.stock(() -> staticPlan(query)));
+    Answer ours = new Answer(List.of(), staticPlan(query));
+    oracle.assertPlan(stock.plan(), ours.plan());
+    assertEquals(List.of(), ours.nodes("Window"));
+    assertEquals(stock.nodes("Window").isEmpty(), ours.nodes(Oracle.WINDOW).isEmpty());
     reporter.publishEntry(
         name, answer.rows().size() + " rows, " + Oracle.sorts(answer.plan()).size() + " sorts");
   }
