@@ -172,6 +172,14 @@ final class QueryCampaign {
         .map(MatchResult::group)
         .distinct()
         .forEach(name -> note(name, true));
+    // Spark evaluates a row's frames in the order of a hash table, so any one's error may come.
+    if (stock.failed()
+        && ours.failed()
+        && !stock.equals(ours)
+        && ours.isStockForOneColumn(query, spark)) {
+      note("failed in another column", true);
+      return List.of();
+    }
     if (!stock.rows().equals(ours.rows())) {
       int same = Arrays.mismatch(stock.rows().toArray(), ours.rows().toArray());
       return List.of(

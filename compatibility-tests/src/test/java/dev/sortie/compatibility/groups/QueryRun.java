@@ -32,7 +32,17 @@ import org.apache.spark.sql.types.StructType;
 record QueryRun(List<String> rows, boolean failed, String plan) {
   static QueryRun of(DrawnQuery query, SparkSession spark, boolean withSortie) {
     spark.conf().set("spark.sortie.enabled", withSortie);
-    Dataset<Row> frame = query.in(spark);
+    return of(query.in(spark), spark);
+  }
+
+  /** Whether stock Spark gives this too, for one of the query's columns alone. */
+  boolean isStockForOneColumn(DrawnQuery query, SparkSession spark) {
+    spark.conf().set("spark.sortie.enabled", false);
+    Dataset<Row> all = query.in(spark);
+    return Stream.of(all.columns()).anyMatch(name -> equals(of(all.select(name), spark)));
+  }
+
+  private static QueryRun of(Dataset<Row> frame, SparkSession spark) {
     SparkPlan plan = frame.queryExecution().executedPlan();
     try {
       InternalRow[] rows = plan.executeCollect();
