@@ -1,6 +1,6 @@
 package dev.sortie;
 
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.executor.ExecutorState;
 import dev.sortie.internal.explain.Explanation;
 import dev.sortie.internal.rdd.PairSorts;
@@ -49,12 +49,12 @@ public final class Sortie {
    * writes, pass the result of {@code spark.sql("EXPLAIN INSERT ...")}.
    */
   public static String explain(Dataset<?> query) {
-    return explain(Support.EXPLAIN, () -> Explanation.of(query));
+    return explain(Feature.EXPLAIN, () -> Explanation.of(query));
   }
 
   /** The same for a write, such as {@code df.write().partitionBy("day")}. Nothing is written. */
   public static String explain(DataFrameWriter<?> write) {
-    return explain(Support.EXPLAIN_WRITER, () -> Explanation.of(write));
+    return explain(Feature.EXPLAIN_WRITER, () -> Explanation.of(write));
   }
 
   /**
@@ -62,11 +62,11 @@ public final class Sortie {
    * has no provider, partitioning or table properties, and otherwise for making the table.
    */
   public static String explain(CreateTableWriter<?> write) {
-    return explain(Support.EXPLAIN_TABLE_WRITER, () -> Explanation.of(write));
+    return explain(Feature.EXPLAIN_TABLE_WRITER, () -> Explanation.of(write));
   }
 
-  private static String explain(Support part, Supplier<String> lines) {
-    return Support.SORT
+  private static String explain(Feature part, Supplier<String> lines) {
+    return Feature.SORT
         .refusal()
         .map(why -> "Every sort is left to Spark, because " + why)
         .or(() -> part.refusal().map(why -> "Sortie cannot explain this, because " + why))

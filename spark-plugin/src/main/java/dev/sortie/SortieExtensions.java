@@ -1,6 +1,6 @@
 package dev.sortie;
 
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.config.SqlConfEntries;
 import dev.sortie.internal.delta.RangeIdRule;
 import dev.sortie.internal.iceberg.ZOrderRule;
@@ -19,16 +19,16 @@ public final class SortieExtensions extends AbstractFunction1<SparkSessionExtens
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    if (Support.SORT.refusal().isEmpty()) {
+    if (Feature.SORT.refusal().isEmpty()) {
       Planner.addTo(extensions);
     }
-    if (Support.DISPLAY.refusal().isEmpty()) {
+    if (Feature.DISPLAY.refusal().isEmpty()) {
       SqlConfEntries.register();
     }
-    if (Support.DELTA.refusal().isEmpty()) {
+    if (Feature.DELTA.refusal().isEmpty()) {
       RangeIdRule.addTo(extensions);
     }
-    if (Support.Z_ORDER.refusal().isEmpty()) {
+    if (Feature.Z_ORDER.refusal().isEmpty()) {
       ZOrderRule.addTo(extensions);
     }
     return BoxedUnit.UNIT;

@@ -2,9 +2,9 @@ package dev.sortie.arrow;
 
 import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.arrow.internal.device.GpuRegistry;
+import dev.sortie.arrow.internal.library.VectorGather;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.task.Engine;
-import dev.sortie.arrow.internal.vectors.VectorGather;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.IntVector;

@@ -5,15 +5,15 @@ import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.device.BackendChoice;
+import dev.sortie.arrow.internal.external.ExternalSorter;
+import dev.sortie.arrow.internal.library.VectorKey;
 import dev.sortie.arrow.internal.metrics.OperatorStatistics;
-import dev.sortie.arrow.internal.sort.ExternalSorter;
 import dev.sortie.arrow.internal.store.BlockStore;
 import dev.sortie.arrow.internal.store.ExecutionMemory;
 import dev.sortie.arrow.internal.store.TaskServices;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.OperatorContext;
-import dev.sortie.arrow.internal.task.TaskMemory;
-import dev.sortie.arrow.internal.vectors.VectorKey;
+import dev.sortie.arrow.internal.task.TaskSlab;
 import dev.sortie.kernels.internal.Memory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -85,7 +85,7 @@ final class VectorArgsort {
       Engine engine, BackendChoice backend, List<String> gpus, BufferAllocator allocator) {
     OperatorStatistics statistics = new OperatorStatistics();
     IntVector order = new IntVector("order", allocator);
-    try (TaskMemory memory = engine.openTask(gpus, 0);
+    try (TaskSlab memory = engine.openTask(gpus, 0);
         BlockStore store = new BlockStore(engine.pages(), new UnlimitedHeap(), statistics);
         Batch batch = new Batch(schema.columns(), engine.allocator());
         ExternalSorter sorter =

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sortie.Sortie;
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.Feature;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -25,9 +25,9 @@ class AlteredMembersTest {
   public static final class RefusedParts implements Callable<List<String>> {
     @Override
     public List<String> call() {
-      return Stream.of(Support.values())
+      return Stream.of(Feature.values())
           .filter(part -> part.refusal().isPresent())
-          .map(Support::name)
+          .map(Feature::name)
           .toList();
     }
   }

@@ -10,7 +10,7 @@ import com.tngtech.archunit.core.domain.JavaField;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.Feature;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -80,7 +80,7 @@ class ReflectionTest {
   @Test
   void theProbeReachesEverySearch() throws IllegalAccessException {
     Deque<Object> waiting = new ArrayDeque<>();
-    for (Support part : Support.values()) {
+    for (Feature part : Feature.values()) {
       waiting.addAll((List<?>) FieldUtils.readField(part, "classes", true));
     }
     Set<String> reached = new HashSet<>();

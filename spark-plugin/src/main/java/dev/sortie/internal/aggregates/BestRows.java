@@ -1,8 +1,8 @@
 package dev.sortie.internal.aggregates;
 
 import dev.sortie.internal.boundaries.MarkedBatches;
-import dev.sortie.internal.rows.BatchRows;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.keys.RowLayout;
+import dev.sortie.internal.rows.RowSourceIterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -61,7 +61,7 @@ final class BestRows extends AbstractIterator<InternalRow> {
     if (!hasNext()) {
       throw new NoSuchElementException("There are no more groups");
     }
-    BatchRows.point(inBatch, sorted.batch(), next++);
+    RowSourceIterator.point(inBatch, sorted.batch(), next++);
     UnsafeRow keys = firstKeys == null ? null : firstKeys.apply(inBatch);
     boolean isCopied = false;
     while (true) {
@@ -73,9 +73,9 @@ final class BestRows extends AbstractIterator<InternalRow> {
       if (!hasNext() || MarkedBatches.startsGroup(sorted.marks()[next])) {
         return keys == null ? best : joined.apply(best, keys);
       }
-      BatchRows.point(rival, sorted.batch(), next);
+      RowSourceIterator.point(rival, sorted.batch(), next);
       if (ranking.compare(rival, best) < (laterWinsTies ? 1 : 0)) {
-        BatchRows.point(inBatch, sorted.batch(), next);
+        RowSourceIterator.point(inBatch, sorted.batch(), next);
         isCopied = false;
       }
       next++;

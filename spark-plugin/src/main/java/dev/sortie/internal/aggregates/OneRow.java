@@ -1,14 +1,14 @@
 package dev.sortie.internal.aggregates;
 
-import dev.sortie.arrow.internal.run.GroupSelection;
 import dev.sortie.internal.compat.Collations;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.groups.GroupChoice;
 import dev.sortie.internal.groups.RankFormula;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.sort.SortSpec;
 import dev.sortie.internal.sort.SortedPartitions;
+import dev.sortie.kernels.internal.groups.GroupCut;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -74,7 +74,7 @@ public record OneRow(
     boolean firstWins = seenKeys == rankingKeys.size() && !laterWinsTies;
     return new SortedPartitions(
         layout.hasOnlyFreeKeys() && (firstWins || seenKeys > 0)
-            ? all.wantingOnly(new GroupSelection(groupKeys, firstWins ? 0 : seenKeys, false, 1))
+            ? all.wantingOnly(new GroupCut(groupKeys, firstWins ? 0 : seenKeys, false, 1))
             : all);
   }
 

@@ -2,7 +2,7 @@ package dev.sortie.internal.aggregates;
 
 import dev.sortie.internal.exchange.Routing;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.KeyRows;
+import dev.sortie.internal.keys.KeyEvaluator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -206,7 +206,7 @@ public final class PickedRows {
         rows,
         InternalRow.class,
         (index, some) -> {
-          UnsafeProjection projection = KeyRows.projection(output, index);
+          UnsafeProjection projection = KeyEvaluator.projection(output, index);
           return some.map(
               row -> orderField < 0 || row.isNullAt(orderField) ? projection.apply(row) : row);
         });

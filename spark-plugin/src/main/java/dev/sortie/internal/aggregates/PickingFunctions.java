@@ -1,7 +1,7 @@
 package dev.sortie.internal.aggregates;
 
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.KeyCost;
+import dev.sortie.internal.keys.KeyCost;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -3,8 +3,8 @@ package dev.sortie.internal.boundaries;
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.internal.compat.Collations;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.BatchRows;
-import dev.sortie.internal.vectors.Storage;
+import dev.sortie.internal.rows.RowSourceIterator;
+import dev.sortie.internal.vectors.ColumnForm;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -77,7 +77,7 @@ abstract class KeyChanges {
       return Optional.empty();
     }
     RowField field = new RowField(column.ordinal(), fields);
-    DataType type = Storage.sqlType(key.dataType());
+    DataType type = ColumnForm.sqlType(key.dataType());
     if (UnsafeRow.isFixedLength(type)) {
       boolean isFloat = type instanceof FloatType || type instanceof DoubleType;
       return Optional.of(new OfSlot(field, type.defaultSize(), isFloat && byOrder, mark));
@@ -186,7 +186,7 @@ abstract class KeyChanges {
     @Override
     void mark(RowBatch batch, byte[] marks) {
       for (int i = 0; i < batch.rows(); i++) {
-        BatchRows.point(row, batch, i);
+        RowSourceIterator.point(row, batch, i);
         UnsafeRow values = projection.apply(row);
         if (!values.equals(last)) {
           if (ordering == null

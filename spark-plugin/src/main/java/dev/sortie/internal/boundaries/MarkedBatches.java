@@ -1,7 +1,7 @@
 package dev.sortie.internal.boundaries;
 
 import dev.sortie.arrow.internal.batch.RowBatch;
-import dev.sortie.internal.rows.BatchRows;
+import dev.sortie.internal.rows.RowSourceIterator;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -65,7 +65,7 @@ public final class MarkedBatches {
     if (!sorted.hasNext()) {
       return false;
     }
-    if (sorted instanceof BatchRows batches) {
+    if (sorted instanceof RowSourceIterator batches) {
       batches.nextBatch(batch);
     } else {
       take((UnsafeRow) sorted.next());

@@ -1,11 +1,11 @@
 package dev.sortie.internal.bypass;
 
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.compat.PlanCopies;
-import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.interop.References;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
-import dev.sortie.internal.vectors.Storage;
+import dev.sortie.internal.vectors.ColumnForm;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -63,7 +63,7 @@ public final class ColumnBypass {
   public static Optional<OperatorInput> of(SparkPlan plan) {
     // A new node takes its session from the thread.
     if (SparkSession.getActiveSession().isEmpty()
-        || Support.PLAN_COPIES.refusal().isPresent()
+        || Feature.PLAN_COPIES.refusal().isPresent()
         || !isOverReadableScan(plan)) {
       return Optional.empty();
     }
@@ -141,7 +141,8 @@ public final class ColumnBypass {
   }
 
   private static boolean isPlain(DataType type) {
-    return Storage.isFlat(type) && !(type instanceof UserDefinedType || type instanceof NullType);
+    return ColumnForm.isFlat(type)
+        && !(type instanceof UserDefinedType || type instanceof NullType);
   }
 
   /** The index of the scan's column that a column is, under whatever name. */

@@ -1,6 +1,6 @@
 package dev.sortie.internal.bypass;
 
-import dev.sortie.internal.vectors.Storage;
+import dev.sortie.internal.vectors.ColumnForm;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
@@ -14,12 +14,12 @@ final class ComputedVectors {
   private static final int FULL_BYTES = 1 << 20;
   private static final int FIRST_CAPACITY = 64;
 
-  private final Storage[] storages;
+  private final ColumnForm[] storages;
   private final OnHeapColumnVector[] vectors;
   private long textBytes;
 
   ComputedVectors(List<DataType> types) {
-    storages = types.stream().map(Storage::of).toArray(Storage[]::new);
+    storages = types.stream().map(ColumnForm::of).toArray(ColumnForm[]::new);
     vectors =
         types.stream()
             .map(type -> new OnHeapColumnVector(FIRST_CAPACITY, type))

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * {@link Reflection}.
  *
  * <p>Keep it in a static final field. The probe at start-up finds that field, and if the search
- * failed, turns off the part of {@link Support} that leads to its class.
+ * failed, turns off the part of {@link Feature} that leads to its class.
  */
 public final class Probed<T> {
   /**
@@ -39,7 +39,7 @@ public final class Probed<T> {
     return found != null;
   }
 
-  /** For a caller whose part of {@link Support} has no refusal. */
+  /** For a caller whose part of {@link Feature} has no refusal. */
   public T get() {
     if (found == null) {
       throw new LinkageError(String.valueOf(failure), failure);

@@ -1,7 +1,7 @@
 package dev.sortie.internal.delta;
 
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.vectors.Storage;
+import dev.sortie.internal.vectors.ColumnForm;
 import java.util.Collections;
 import java.util.List;
 import org.apache.spark.Partitioner;
@@ -34,7 +34,7 @@ public final class RangeLookup extends Partitioner {
         new LazilyGeneratedOrdering(
             Scala.seq(List.of(order)), Scala.seq(List.of((Attribute) order.child())));
     integers =
-        Storage.of(type) == Storage.INT || Storage.of(type) == Storage.LONG
+        ColumnForm.of(type) == ColumnForm.INT || ColumnForm.of(type) == ColumnForm.LONG
             ? bounds.stream().mapToLong(this::integer).toArray()
             : null;
   }

@@ -92,16 +92,16 @@ public final class BlockShuffle {
         true);
   }
 
-  public BlockRows read() {
+  public ExchangeOutputRdd read() {
     return rows(new ShuffledRowRDD(dependency, setup.metrics()));
   }
 
-  public BlockRows read(ShufflePartitionSpec[] partitions) {
+  public ExchangeOutputRdd read(ShufflePartitionSpec[] partitions) {
     return rows(new ShuffledRowRDD(dependency, setup.metrics(), partitions));
   }
 
-  private BlockRows rows(ShuffledRowRDD reducers) {
-    return new BlockRows(
+  private ExchangeOutputRdd rows(ShuffledRowRDD reducers) {
+    return new ExchangeOutputRdd(
         new FetchedBlocks(reducers, setup.metrics(), path, CompleteBlocks::new, false), routing);
   }
 }

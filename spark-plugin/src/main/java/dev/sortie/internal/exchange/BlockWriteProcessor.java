@@ -34,7 +34,7 @@ final class BlockWriteProcessor extends Shuffles.WriteProcessor {
   private final boolean checksumsRows;
 
   /** A task has its own copy of this processor, which it shares with its copy of the RDD. */
-  private transient @Nullable MapOutput opened;
+  private transient @Nullable MapTaskFrames opened;
 
   BlockWriteProcessor(OperatorSetup setup, ShufflePath path, boolean checksumsRows) {
     this.path = path;
@@ -47,7 +47,7 @@ final class BlockWriteProcessor extends Shuffles.WriteProcessor {
    * gets this processor, and a range's bounds can be large.
    */
   Iterator<Product2<Object, Frame>> open(Routing routing, int source, InputCursor input) {
-    opened = new MapOutput(routing, setup, path, checksumsRows, source);
+    opened = new MapTaskFrames(routing, setup, path, checksumsRows, source);
     return Scala.scalaIterator(opened.partition(input))
         .map(frame -> new Tuple2<>(frame.tag().partition(), frame));
   }
@@ -73,7 +73,7 @@ final class BlockWriteProcessor extends Shuffles.WriteProcessor {
               ? MapOutputFile.keptSizes(write.dependency(), mapId)
               : storedSizes(written, task);
     }
-    MapOutput output = Objects.requireNonNull(opened);
+    MapTaskFrames output = Objects.requireNonNull(opened);
     reporter(task).incRecordsWritten(output.sizes.rows());
     // Spark's exchange has this metric, and its top-k does not.
     if (setup.metrics().contains(Shuffles.DATA_SIZE)) {

@@ -5,11 +5,11 @@ import dev.sortie.arrow.internal.codec.BlockCodec;
 import dev.sortie.arrow.internal.codec.TaggedBlock;
 import dev.sortie.internal.compat.Shuffles;
 import dev.sortie.internal.executor.OperatorSetup;
-import dev.sortie.internal.rows.BatchRows;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.rows.InputCursor;
 import dev.sortie.internal.rows.InputSink;
 import dev.sortie.internal.rows.OperatorInput;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.rows.RowSourceIterator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -48,7 +48,7 @@ public final class KeptInput {
       SparkContext context,
       OperatorInput input,
       List<Attribute> columns,
-      Summary.Summarizer summarizer,
+      PartitionSummary.Summarizer summarizer,
       OperatorSetup setup,
       Shuffles.RowChecksums checksums) {
     this.context = context;
@@ -77,7 +77,7 @@ public final class KeptInput {
   }
 
   /** Runs a job that summarizes some of the partitions again. */
-  public List<byte[]> summarize(Summary.Summarizer summarizer, int[] partitions) {
+  public List<byte[]> summarize(PartitionSummary.Summarizer summarizer, int[] partitions) {
     var pass = new SummarizingStage(context, summarizer, IntStream.of(partitions), false);
     var noRows =
         new BlockShuffle(
@@ -144,7 +144,7 @@ public final class KeptInput {
       if (!sink.offerBlock(block)) {
         codec.decode(block, 0, rows);
         for (int i = 0; i < rows.rows(); i++) {
-          BatchRows.point(row, rows, i);
+          RowSourceIterator.point(row, rows, i);
           sink.addRow(row);
         }
       }

@@ -4,9 +4,9 @@ import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.codec.BlockCodec;
 import dev.sortie.arrow.internal.partition.BlockPartitioner;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.BatchLoader;
-import dev.sortie.internal.rows.RowLayout;
-import dev.sortie.internal.vectors.Storage;
+import dev.sortie.internal.keys.RowLayout;
+import dev.sortie.internal.loading.BatchLoader;
+import dev.sortie.internal.vectors.ColumnForm;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,7 +43,7 @@ public sealed interface Routing extends Serializable {
     return found;
   }
 
-  /** Whether the map tasks write a {@link Census}. */
+  /** Whether the map tasks write a {@link RangeRowCounts}. */
   default boolean hasCensus() {
     return false;
   }
@@ -64,7 +64,7 @@ public sealed interface Routing extends Serializable {
    */
   static Routing spreadingNulls(List<Attribute> input, HashPartitioning hash) {
     List<Expression> wholeRow = new ArrayList<>(List.of(new SparkPartitionID()));
-    input.stream().filter(column -> Storage.isFlat(column.dataType())).forEach(wholeRow::add);
+    input.stream().filter(column -> ColumnForm.isFlat(column.dataType())).forEach(wholeRow::add);
     Expression spread =
         new HashPartitioning(Scala.seq(wholeRow), hash.numPartitions()).partitionIdExpression();
     Expression anyNull =
@@ -126,7 +126,7 @@ public sealed interface Routing extends Serializable {
   record ByRange(
       RowLayout layout, RowLayout boundsLayout, List<UnsafeRow> bounds, boolean hasCensus)
       implements Routing {
-    public ByRange withCensus() {
+    public ByRange withRowCounts() {
       return new ByRange(layout, boundsLayout, bounds, true);
     }
 

@@ -21,7 +21,7 @@ import scala.Tuple2;
 final class SummarizingStage implements OperatorInput.CursorStage {
   private static final long serialVersionUID = 1L;
 
-  private final Summary.Summarizer summarizer;
+  private final PartitionSummary.Summarizer summarizer;
   private final BitSet sources;
   private final boolean passesRowsOn;
 
@@ -31,7 +31,7 @@ final class SummarizingStage implements OperatorInput.CursorStage {
   /** Reads only these partitions. */
   SummarizingStage(
       SparkContext context,
-      Summary.Summarizer summarizer,
+      PartitionSummary.Summarizer summarizer,
       IntStream sources,
       boolean passesRowsOn) {
     this.summarizer = summarizer;
@@ -45,7 +45,7 @@ final class SummarizingStage implements OperatorInput.CursorStage {
     if (!sources.get(source)) {
       return sink -> false;
     }
-    Summary summary = summarizer.open(source);
+    PartitionSummary summary = summarizer.open(source);
     BothSinks both = new BothSinks(summary);
     return sink -> {
       both.second = sink;

@@ -19,12 +19,12 @@ public final class ExecutorCopies {
   private final Source shared;
 
   /** The copies meet in the executor's list of metric sources, and know this by the JDK's types. */
-  private static final class MeetingPoint
+  private static final class SharedRegistry
       implements Source, Supplier<List<String>>, Consumer<Runnable> {
     private final List<String> gpus;
     private Runnable freeOwnersPools = () -> {};
 
-    MeetingPoint(List<String> gpus) {
+    SharedRegistry(List<String> gpus) {
       this.gpus = gpus;
     }
 
@@ -59,7 +59,7 @@ public final class ExecutorCopies {
     MetricsSystem metrics = env.metricsSystem();
     synchronized (metrics) {
       if (metrics.getSourcesByName(NAME).isEmpty()) {
-        metrics.registerSource(new MeetingPoint(gpus));
+        metrics.registerSource(new SharedRegistry(gpus));
       }
       shared = metrics.getSourcesByName(NAME).head();
     }

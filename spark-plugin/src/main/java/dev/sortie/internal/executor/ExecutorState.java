@@ -2,7 +2,7 @@ package dev.sortie.internal.executor;
 
 import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.arrow.internal.task.Engine;
-import dev.sortie.arrow.internal.task.TaskMemory;
+import dev.sortie.arrow.internal.task.TaskSlab;
 import dev.sortie.internal.config.Log;
 import dev.sortie.internal.config.Setting;
 import java.util.List;
@@ -113,7 +113,7 @@ public final class ExecutorState {
   }
 
   /** What the operators of one task share. */
-  record TaskResources(TaskMemory memory, HeapAllowance heap) {}
+  record TaskResources(TaskSlab memory, HeapAllowance heap) {}
 
   TaskResources resources(TaskContext task) {
     announce();

@@ -2,7 +2,7 @@ package dev.sortie.internal.executor;
 
 import dev.sortie.arrow.internal.metrics.OperatorStatistics;
 import dev.sortie.arrow.internal.task.OperatorContext;
-import dev.sortie.arrow.internal.task.TaskMemory;
+import dev.sortie.arrow.internal.task.TaskSlab;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.LongUnaryOperator;
@@ -23,7 +23,7 @@ public final class TaskScope implements AutoCloseable {
   public TaskScope(TaskContext task, OperatorSetup setup) {
     this.task = task;
     ExecutorState.TaskResources shared = ExecutorState.get().resources(task);
-    TaskMemory memory = shared.memory();
+    TaskSlab memory = shared.memory();
     OperatorStatistics statistics = new OperatorStatistics();
     SparkServices services = new SparkServices(task, memory.engine(), shared.heap(), statistics);
     context =

@@ -1,16 +1,16 @@
 package dev.sortie.internal.explain;
 
 import dev.sortie.internal.aggregates.PickingFunctions;
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.compat.TableWriterFields;
 import dev.sortie.internal.compat.WriterFields;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.iceberg.IcebergRule;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.operators.ReplacementExec;
+import dev.sortie.internal.operators.SortieAggregateLimitExec;
 import dev.sortie.internal.plan.Planner;
-import dev.sortie.internal.plan.ReplacementExec;
-import dev.sortie.internal.plan.SortieAggregateLimitExec;
 import dev.sortie.internal.plan.WindowRules;
 import dev.sortie.internal.write.WriteRule;
 import java.util.ArrayList;
@@ -111,7 +111,7 @@ public final class Explanation {
   /** Iceberg shuffles the rows of a partitioned table, which leaves their sort in another stage. */
   private void describeNewIcebergTable(UnplannedWrite write, SparkPlan rows) {
     boolean hasKeys = !write.keys().isEmpty();
-    if (Support.ICEBERG.refusal().isEmpty() && (hasKeys || Planner.endsInOperator(rows))) {
+    if (Feature.ICEBERG.refusal().isEmpty() && (hasKeys || Planner.endsInOperator(rows))) {
       var properties = Scala.javaMap(write.iceberg().orElseThrow());
       Optional<String> why = IcebergRule.refusal(session.conf(), rows.schema(), properties);
       lines.add(
@@ -133,7 +133,7 @@ public final class Explanation {
   }
 
   private void describeWrite(UnplannedWrite.ParquetTarget target, SparkPlan rows, boolean hasKeys) {
-    if (Support.WRITE.refusal().isPresent()) {
+    if (Feature.WRITE.refusal().isPresent()) {
       return;
     }
     boolean sorts = Planner.endsInOperator(rows);
@@ -166,12 +166,12 @@ public final class Explanation {
       Scala.list(plan.innerChildren()).forEach(this::visitOnce);
       Scala.list(plan.children()).forEach(child -> visit((QueryPlan<?>) child));
       if (plan instanceof SparkPlan node
-          && Support.WRITE.refusal().isEmpty()
+          && Feature.WRITE.refusal().isEmpty()
           && WriteRule.writesParquet(node)) {
         describeWrite(node);
       }
       if (plan instanceof SparkPlan node
-          && Support.ICEBERG.refusal().isEmpty()
+          && Feature.ICEBERG.refusal().isEmpty()
           && IcebergRule.addsData(node)) {
         describeIcebergWrite(node);
       }
@@ -201,7 +201,7 @@ public final class Explanation {
   }
 
   private void describeLeft(SortAggregateExec aggregate) {
-    if (Support.AGGREGATES.refusal().isEmpty() && PickingFunctions.areAllOf(aggregate)) {
+    if (Feature.AGGREGATES.refusal().isEmpty() && PickingFunctions.areAllOf(aggregate)) {
       String why =
           whyInactive()
               .or(() -> SortieAggregateLimitExec.refusal(aggregate))

@@ -1,6 +1,6 @@
 package dev.sortie.internal.explain;
 
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.plan.WindowRules;
 import dev.sortie.internal.window.WindowCall;
@@ -46,7 +46,7 @@ final class SortNames {
   }
 
   private static Optional<String> ofWindow(WindowExec window) {
-    if (Support.WINDOWS.refusal().isEmpty()
+    if (Feature.WINDOWS.refusal().isEmpty()
         && WindowCall.ranksAllRows(window)
         && !WindowRules.isLimited(window)) {
       return Optional.of("Ranking by " + keys(window.orderSpec()));

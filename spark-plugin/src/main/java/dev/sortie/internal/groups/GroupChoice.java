@@ -1,7 +1,7 @@
 package dev.sortie.internal.groups;
 
 import dev.sortie.internal.executor.OperatorSetup;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.sort.SortedPartitions;
 import java.io.Serializable;
 import java.util.List;

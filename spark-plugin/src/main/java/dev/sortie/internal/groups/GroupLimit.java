@@ -1,11 +1,11 @@
 package dev.sortie.internal.groups;
 
-import dev.sortie.arrow.internal.run.GroupSelection;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.sort.SortSpec;
 import dev.sortie.internal.sort.SortedPartitions;
+import dev.sortie.kernels.internal.groups.GroupCut;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -31,8 +31,7 @@ public record GroupLimit(RowLayout layout, int groupKeys, RankFormula ranking, i
     return new SortedPartitions(
         SortSpec.ofAllRows(layout, setup)
             .wantingOnly(
-                new GroupSelection(
-                    groupKeys, peerKeys, ranking == RankFormula.DENSE_RANK, lastRank)));
+                new GroupCut(groupKeys, peerKeys, ranking == RankFormula.DENSE_RANK, lastRank)));
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.sortie.internal.groups;
 
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.KeyRows;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.keys.KeyEvaluator;
+import dev.sortie.internal.keys.RowLayout;
 import java.util.List;
 import org.apache.spark.TaskContext;
 import org.apache.spark.memory.SparkOutOfMemoryError;
@@ -68,7 +68,7 @@ final class GroupThresholds {
             : limit.rankingKeys().get(0);
     // Spark rounds a wide decimal in place for its prefix, so it must be given a copy.
     toKey = UnsafeProjection.create(Scala.<Expression>seq(List.of(key.child())));
-    SortOrder firstKey = KeyRows.byField(0, key);
+    SortOrder firstKey = KeyEvaluator.byField(0, key);
     SortPrefix prefix = new SortPrefix(firstKey);
     toPrefix = UnsafeProjection.create(Scala.<Expression>seq(List.of(prefix)));
     nullPrefix = prefix.nullValue();

@@ -2,7 +2,7 @@ package dev.sortie.internal.groups;
 
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.executor.TaskScope;
-import dev.sortie.internal.rows.BatchLoader;
+import dev.sortie.internal.loading.BatchLoader;
 import dev.sortie.internal.rows.InputCursor;
 import dev.sortie.internal.rows.InputSink;
 import dev.sortie.internal.rows.OperatorInput;

@@ -1,7 +1,7 @@
 package dev.sortie.internal.groups;
 
 import dev.sortie.arrow.internal.store.BlockStore;
-import dev.sortie.internal.rows.KeyRows;
+import dev.sortie.internal.keys.KeyEvaluator;
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
@@ -28,7 +28,7 @@ final class RowFates {
   private final BlockStore account;
   private final GroupChoice limit;
   private final UnsafeProjection grouping;
-  private final KeyRows ranking;
+  private final KeyEvaluator ranking;
   private final KeptKeys keys;
   private final UnsafeRow leadersGroup;
   private final UnsafeRow leadersRanking;
@@ -54,7 +54,7 @@ final class RowFates {
     this.account = account;
     this.limit = limit;
     grouping = limit.grouping();
-    ranking = KeyRows.of(limit.rankingKeys(), 0);
+    ranking = KeyEvaluator.of(limit.rankingKeys(), 0);
     keys = new KeptKeys(account);
     leadersGroup = new UnsafeRow(limit.groupKeys());
     rivalsGroup = new UnsafeRow(limit.groupKeys());

@@ -5,10 +5,10 @@ import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.codec.BlockCodec;
 import dev.sortie.arrow.internal.partition.HeldBatches;
 import dev.sortie.arrow.internal.task.OperatorContext;
-import dev.sortie.internal.rows.BatchLoader;
-import dev.sortie.internal.rows.BatchRows;
+import dev.sortie.internal.loading.BatchLoader;
 import dev.sortie.internal.rows.InputCursor;
 import dev.sortie.internal.rows.InputSink;
+import dev.sortie.internal.rows.RowSourceIterator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -112,7 +112,7 @@ final class SortBypass implements InputCursor, AutoCloseable {
         (block, length) -> {
           codec.decode(block, 0, decoded);
           for (int i = 0; i < decoded.rows(); i++) {
-            BatchRows.point(row, decoded, i);
+            RowSourceIterator.point(row, decoded, i);
             sort.addRow(row);
           }
         });

@@ -2,7 +2,7 @@ package dev.sortie.internal.groups;
 
 import dev.sortie.internal.boundaries.MarkedBatches;
 import dev.sortie.internal.boundaries.RowPlace;
-import dev.sortie.internal.rows.BatchRows;
+import dev.sortie.internal.rows.RowSourceIterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -63,7 +63,7 @@ final class WantedRows extends AbstractIterator<InternalRow> {
       throw new NoSuchElementException("No more rows are within the limit");
     }
     isFound = false;
-    BatchRows.point(row, sorted.batch(), next - 1);
+    RowSourceIterator.point(row, sorted.batch(), next - 1);
     return row;
   }
 }

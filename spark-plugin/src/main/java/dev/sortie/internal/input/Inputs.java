@@ -2,9 +2,9 @@ package dev.sortie.internal.input;
 
 import dev.sortie.internal.bypass.ColumnBypass;
 import dev.sortie.internal.bypass.WideScan;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.compat.ShuffleManagers;
-import dev.sortie.internal.compat.Support;
-import dev.sortie.internal.exchange.BlockRows;
+import dev.sortie.internal.exchange.ExchangeOutputRdd;
 import dev.sortie.internal.exchange.StockShuffleBlocks;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
@@ -51,7 +51,7 @@ public final class Inputs {
       return Optional.empty();
     }
     return ColumnBypass.of(child)
-        .or(() -> Support.WIDE_SCANS.refusal().isEmpty() ? WideScan.of(child) : Optional.empty());
+        .or(() -> Feature.WIDE_SCANS.refusal().isEmpty() ? WideScan.of(child) : Optional.empty());
   }
 
   /** Whether Spark would generate code for an operator over this child, with these expressions. */
@@ -89,11 +89,11 @@ public final class Inputs {
       return sort.of(bypass.get());
     }
     RDD<InternalRow> rows = child.execute();
-    if (rows instanceof BlockRows exchange) {
+    if (rows instanceof ExchangeOutputRdd exchange) {
       return sort.ofBlocks(exchange.blocks(), exchange.ranges());
     }
     Optional<ShuffleExchangeExec> stock = stockExchange(child);
-    return stock.isPresent() && Support.EXCHANGE.refusal().isEmpty() && ShuffleManagers.isSparks()
+    return stock.isPresent() && Feature.EXCHANGE.refusal().isEmpty() && ShuffleManagers.isSparks()
         ? sort.ofBlocks(StockShuffleBlocks.of(rows, stock.get()), Optional.empty())
         : sort.of(OperatorInput.ofRows(rows));
   }

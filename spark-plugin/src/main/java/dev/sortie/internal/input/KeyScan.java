@@ -1,7 +1,7 @@
 package dev.sortie.internal.input;
 
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.compat.PlanCopies;
-import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.interop.References;
 import dev.sortie.internal.interop.Scala;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ public final class KeyScan {
 
   /** Empty if the plan is of another kind, or reads nothing else anyway. */
   public static Optional<SparkPlan> pruned(SparkPlan plan, AttributeSet keys) {
-    if (Support.PLAN_COPIES.refusal().isPresent()) {
+    if (Feature.PLAN_COPIES.refusal().isPresent()) {
       return Optional.empty();
     }
     return prune(plan, keys).filter(copy -> copy.output().size() < plan.output().size());

@@ -1,12 +1,16 @@
 package dev.sortie.internal.plan;
 
-import static dev.sortie.internal.plan.Rewrites.inPlaceOf;
-import static dev.sortie.internal.plan.Rewrites.mapChildren;
+import static dev.sortie.internal.operators.Rewrites.inPlaceOf;
+import static dev.sortie.internal.operators.Rewrites.mapChildren;
 
-import dev.sortie.internal.compat.Fallbacks;
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.FallbackPolicy;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.input.PartitionWatchers;
+import dev.sortie.internal.operators.ReplacementExec;
+import dev.sortie.internal.operators.SortieAggregateLimitExec;
+import dev.sortie.internal.operators.SortieExchangeExec;
+import dev.sortie.internal.operators.SortieGroupLimitExec;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
@@ -19,14 +23,14 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import scala.runtime.AbstractPartialFunction;
 
 /** Chooses the exchanges that Sortie takes. */
-record ExchangeRules(Fallbacks fallbacks) {
+record ExchangeRules(FallbackPolicy fallbacks) {
   SparkPlan replaceIn(SparkPlan plan) {
     boolean takesHash = !PartitionWatchers.markIfSeen(plan);
     SparkPlan replaced = replace(plan, false, takesHash);
     if (!takesHash) {
       replaced = replaced.transformUpWithSubqueries(new PreparedExchanges());
     }
-    return Support.EXCHANGE.refusal().isPresent()
+    return Feature.EXCHANGE.refusal().isPresent()
         ? replaced
         : RankingRules.splitExchanges(replaced);
   }

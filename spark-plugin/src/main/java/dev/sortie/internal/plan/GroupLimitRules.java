@@ -1,10 +1,11 @@
 package dev.sortie.internal.plan;
 
-import static dev.sortie.internal.plan.Rewrites.inPlaceOf;
-import static dev.sortie.internal.plan.Rewrites.mapChildren;
+import static dev.sortie.internal.operators.Rewrites.inPlaceOf;
+import static dev.sortie.internal.operators.Rewrites.mapChildren;
 
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.operators.SortieGroupLimitExec;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -25,7 +26,7 @@ final class GroupLimitRules {
   private GroupLimitRules() {}
 
   static SparkPlan replaceLimits(SparkPlan plan) {
-    return Support.WINDOWS.refusal().isPresent()
+    return Feature.WINDOWS.refusal().isPresent()
         ? fuseWithSorts(plan)
         : dropUnreadRanks(fuseWithSorts(plan));
   }

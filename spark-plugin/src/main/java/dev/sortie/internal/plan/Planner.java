@@ -1,17 +1,22 @@
 package dev.sortie.internal.plan;
 
-import static dev.sortie.internal.plan.Rewrites.inPlaceOf;
-import static dev.sortie.internal.plan.Rewrites.mapChildren;
+import static dev.sortie.internal.operators.Rewrites.inPlaceOf;
+import static dev.sortie.internal.operators.Rewrites.mapChildren;
 
-import dev.sortie.internal.compat.Fallbacks;
+import dev.sortie.internal.compat.FallbackPolicy;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.compat.ShuffleManagers;
-import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.iceberg.IcebergRule;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.input.PartitionWatchers;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.keys.RowLayout;
+import dev.sortie.internal.operators.ReplacementExec;
+import dev.sortie.internal.operators.SortieAggregateLimitExec;
+import dev.sortie.internal.operators.SortieOperator;
+import dev.sortie.internal.operators.SortieSortExec;
+import dev.sortie.internal.operators.SortieTopKExec;
 import dev.sortie.internal.write.WriteRule;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -37,7 +42,7 @@ import org.apache.spark.sql.internal.SQLConf;
  * the columnar rule, the last before code generation, since Spark's other rules look for its own.
  */
 public final class Planner extends ColumnarRule {
-  private final Fallbacks fallbacks = new Fallbacks();
+  private final FallbackPolicy fallbacks = new FallbackPolicy();
   private final ExchangeRules exchanges = new ExchangeRules(fallbacks);
 
   private Planner() {}
@@ -67,7 +72,7 @@ public final class Planner extends ColumnarRule {
 
   /** Such a write is outside the adaptive plan of its rows. */
   private static SparkPlan markIcebergWrite(SparkPlan plan) {
-    return Support.ICEBERG.refusal().isPresent()
+    return Feature.ICEBERG.refusal().isPresent()
         ? plan
         : IcebergRule.apply(plan, Planner::endsInOperator);
   }
@@ -109,19 +114,17 @@ public final class Planner extends ColumnarRule {
   }
 
   private static SparkPlan announce(SparkPlan plan) {
-    return Support.DISPLAY.refusal().isPresent()
-        ? plan
-        : replaceWrite(Announcements.announce(plan));
+    return Feature.DISPLAY.refusal().isPresent() ? plan : replaceWrite(PendingSorts.announce(plan));
   }
 
   private static SparkPlan withdraw(SparkPlan plan) {
-    return Support.DISPLAY.refusal().isPresent() ? plan : Announcements.withdraw(plan);
+    return Feature.DISPLAY.refusal().isPresent() ? plan : PendingSorts.withdraw(plan);
   }
 
   /** The check is told of each sort's refusal, or that it has none. */
   private static SparkPlan replaceOperators(SparkPlan plan, Consumer<Optional<String>> check) {
     SparkPlan ranked =
-        Support.EXCHANGE.refusal().isPresent()
+        Feature.EXCHANGE.refusal().isPresent()
             ? plan
             : RankingRules.replaceWindows(plan, () -> check.accept(Optional.empty()));
     SparkPlan sorted = GroupLimitRules.replaceLimits(replaceSorts(ranked, check));
@@ -129,18 +132,18 @@ public final class Planner extends ColumnarRule {
   }
 
   private static SparkPlan replaceAggregates(SparkPlan plan) {
-    return Support.AGGREGATES.refusal().isPresent()
+    return Feature.AGGREGATES.refusal().isPresent()
         ? plan
         : SortieAggregateLimitExec.replaceIn(plan);
   }
 
   private static SparkPlan replaceWrite(SparkPlan plan) {
-    return Support.WRITE.refusal().isPresent() ? plan : WriteRule.apply(plan, Planner::isOperator);
+    return Feature.WRITE.refusal().isPresent() ? plan : WriteRule.apply(plan, Planner::isOperator);
   }
 
   /** Whether it is one of Sortie's sorts, top-ks, limits or windows, or is about to be. */
   public static boolean isOperator(SparkPlan node) {
-    return node instanceof SortieOperator || node instanceof Announcements.Announced;
+    return node instanceof SortieOperator || node instanceof PendingSorts.Announced;
   }
 
   private static boolean sorts(SparkPlan plan) {
@@ -196,7 +199,7 @@ public final class Planner extends ColumnarRule {
     } else if (stock.outputPartitioning() instanceof RangePartitioning range) {
       keys = RowLayout.refusal(Scala.list(range.ordering()));
     }
-    return keys.or(Support.EXCHANGE::refusal).or(ShuffleManagers::refusal);
+    return keys.or(Feature.EXCHANGE::refusal).or(ShuffleManagers::refusal);
   }
 
   private static SparkPlan readColumnsDirectly(SparkPlan plan) {
@@ -205,7 +208,7 @@ public final class Planner extends ColumnarRule {
         child ->
             readColumnsDirectly(
                 plan instanceof ReplacementExec
-                        && Support.BATCHES.refusal().isEmpty()
+                        && Feature.BATCHES.refusal().isEmpty()
                         && child instanceof ColumnarToRowExec toRows
                         && Inputs.givesOnlyColumns(toRows.child())
                     ? toRows.child()

@@ -1,12 +1,17 @@
 package dev.sortie.internal.plan;
 
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.compat.ShuffleManagers;
-import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.input.Inputs;
-import dev.sortie.internal.input.RepeatCost;
-import dev.sortie.internal.input.Repeatability;
+import dev.sortie.internal.input.RerunCost;
+import dev.sortie.internal.input.SameOnRetry;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.operators.RankingExchangeExec;
+import dev.sortie.internal.operators.Rewrites;
+import dev.sortie.internal.operators.SortieExchangeExec;
+import dev.sortie.internal.operators.SortieRankExec;
+import dev.sortie.internal.operators.SortieRankOutputExec;
 import dev.sortie.internal.window.WindowCall;
 import java.util.List;
 import java.util.Optional;
@@ -90,7 +95,7 @@ final class RankingRules {
   }
 
   private static boolean isRanking(WindowExec window) {
-    return Support.WINDOWS.refusal().isEmpty()
+    return Feature.WINDOWS.refusal().isEmpty()
         && WindowCall.ranksAllRows(window)
         && window.child() instanceof SortExec sort
         && sort.sortOrder().equals(window.orderSpec());
@@ -111,10 +116,10 @@ final class RankingRules {
         || !keys.stream().allMatch(key -> key instanceof Attribute || key instanceof Literal)) {
       return Optional.of("its keys are not columns");
     }
-    if (!Repeatability.holdsFor(window.child())) {
+    if (!SameOnRetry.holdsFor(window.child())) {
       return Optional.of("a retry of its input is not known to give the same rows");
     }
-    long bytes = RepeatCost.estimatedBytes(window.child());
+    long bytes = RerunCost.estimatedBytes(window.child());
     return RankingExchangeExec.rangesThatPay(conf, bytes, 1) == 1
         ? Optional.of("its input makes only one range")
         : Optional.empty();

@@ -1,11 +1,16 @@
 package dev.sortie.internal.plan;
 
-import static dev.sortie.internal.plan.Rewrites.inPlaceOf;
-import static dev.sortie.internal.plan.Rewrites.mapChildren;
+import static dev.sortie.internal.operators.Rewrites.inPlaceOf;
+import static dev.sortie.internal.operators.Rewrites.mapChildren;
 
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.input.Inputs;
+import dev.sortie.internal.operators.PartitionSortExec;
+import dev.sortie.internal.operators.SortieGroupLimitExec;
+import dev.sortie.internal.operators.SortieSortExec;
+import dev.sortie.internal.operators.SortieTopKExec;
+import dev.sortie.internal.operators.SortieWindowExec;
 import dev.sortie.internal.window.WindowCall;
 import java.util.Optional;
 import org.apache.spark.sql.execution.LimitExec;
@@ -35,7 +40,7 @@ public final class WindowRules {
             || (plan instanceof WindowGroupLimitExec limit && limit.partitionSpec().isEmpty())
             || plan instanceof SortieTopKExec
             || plan instanceof TakeOrderedAndProjectExec
-            || (mayStopEarly && !(plan instanceof Exchange || plan instanceof SortingOperator));
+            || (mayStopEarly && !(plan instanceof Exchange || plan instanceof PartitionSortExec));
     SparkPlan node = mapChildren(plan, child -> replaceWindows(child, childrenMayStopEarly));
     return node instanceof WindowExec window && followsSort(window) && refusal(window).isEmpty()
         ? inPlaceOf(node, new SortieWindowExec(window, mayStopEarly && !onlySorts(window.child())))
@@ -64,7 +69,7 @@ public final class WindowRules {
         && !isLimited(window))) {
       return Optional.empty();
     }
-    return Support.EXCHANGE
+    return Feature.EXCHANGE
         .refusal()
         .or(() -> RankingRules.refusal(window))
         .or(
@@ -81,6 +86,6 @@ public final class WindowRules {
     if (!Setting.WINDOW.valueIn(window.conf())) {
       return Optional.of(Setting.WINDOW.key() + " is false");
     }
-    return Support.WINDOWS.refusal().or(() -> WindowCall.refusal(window));
+    return Feature.WINDOWS.refusal().or(() -> WindowCall.refusal(window));
   }
 }

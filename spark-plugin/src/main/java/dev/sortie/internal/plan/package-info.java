@@ -1,7 +1,8 @@
 /**
- * The planner's rules, and the nodes that replace Spark's sort, top-k, ranking and exchange. It
- * runs on the driver.
+ * The planner's rules, which choose the nodes of Spark's that Sortie replaces. It runs on the
+ * driver.
  *
- * <p>It may use every package but {@code explain}, {@code rdd} and {@code startup}.
+ * <p>It may use {@code compat}, {@code config}, {@code iceberg}, {@code input}, {@code interop},
+ * {@code keys}, {@code operators}, {@code window} and {@code write}.
  */
 package dev.sortie.internal.plan;

@@ -2,12 +2,12 @@ package dev.sortie.internal.ranking;
 
 import dev.sortie.arrow.internal.codec.TaggedBlock;
 import dev.sortie.internal.boundaries.MarkedBatches;
-import dev.sortie.internal.exchange.BlockRows;
-import dev.sortie.internal.exchange.Census;
+import dev.sortie.internal.exchange.ExchangeOutputRdd;
+import dev.sortie.internal.exchange.RangeRowCounts;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.groups.RankFormula;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.sort.SortSpec;
 import dev.sortie.internal.sort.SortedPartitions;
 import dev.sortie.internal.window.RowsAround;
@@ -28,7 +28,7 @@ import scala.collection.Iterator;
  */
 public record GlobalRanking(RowLayout layout, WindowSpec window, OperatorSetup sideSetup)
     implements Serializable {
-  private record EarlierRanges(Census census, long peerRunsBefore) implements RowsAround {
+  private record EarlierRanges(RangeRowCounts census, long peerRunsBefore) implements RowsAround {
     @Override
     public long rowsBefore() {
       return census.rowsBefore();
@@ -40,10 +40,10 @@ public record GlobalRanking(RowLayout layout, WindowSpec window, OperatorSetup s
     }
   }
 
-  /** Takes an exchange that has a {@link Census}. */
-  public RDD<InternalRow> of(BlockRows exchange) {
+  /** Takes an exchange that has a {@link RangeRowCounts}. */
+  public RDD<InternalRow> of(ExchangeOutputRdd exchange) {
     RowLayout ranges = exchange.ranges().orElseThrow();
-    RDD<TaggedBlock> blocks = exchange.blocksWithCensus();
+    RDD<TaggedBlock> blocks = exchange.blocksWithRowCounts();
     if (!hasDenseRank() || blocks.getNumPartitions() == 1) {
       return Scala.mapPartitions(
           blocks, InternalRow.class, (index, some) -> rank(index, some, ranges, 0));
@@ -67,7 +67,7 @@ public record GlobalRanking(RowLayout layout, WindowSpec window, OperatorSetup s
 
   private Iterator<InternalRow> rank(
       int index, Iterator<TaggedBlock> blocks, RowLayout ranges, long peerRunsBefore) {
-    Census census = new Census();
+    RangeRowCounts census = new RangeRowCounts();
     return window.over(
         sort(window.setup()).of(index, census.takeFrom(blocks), Optional.of(ranges)),
         new EarlierRanges(census, peerRunsBefore));

@@ -1,8 +1,8 @@
 package dev.sortie.internal.rdd;
 
-import dev.sortie.internal.compat.Fallbacks;
+import dev.sortie.internal.compat.FallbackPolicy;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.compat.ShuffleManagers;
-import dev.sortie.internal.compat.Support;
 import dev.sortie.internal.config.Setting;
 import java.util.Comparator;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import scala.Tuple2;
 
 /** Gives the sort of a pair RDD to Sortie, or to Spark where Sortie is off or cannot run. */
 public final class PairSorts<K, V> {
-  private static final Fallbacks FALLBACKS = new Fallbacks();
+  private static final FallbackPolicy FALLBACKS = new FallbackPolicy();
 
   private final JavaPairRDD<K, V> pairs;
   private final KeyType keyType;
@@ -56,7 +56,7 @@ public final class PairSorts<K, V> {
     if (!Setting.ENABLED.valueIn(settings)) {
       return false;
     }
-    Optional<String> refusal = Support.RDD.refusal().or(ShuffleManagers::refusal);
+    Optional<String> refusal = Feature.RDD.refusal().or(ShuffleManagers::refusal);
     refusal.ifPresent(why -> FALLBACKS.leaveSort(settings, why));
     return refusal.isEmpty();
   }

@@ -1,13 +1,13 @@
 package dev.sortie.internal.rdd;
 
 import dev.sortie.internal.compat.Shuffles.RowChecksums;
-import dev.sortie.internal.exchange.BlockRows;
 import dev.sortie.internal.exchange.BlockShuffle;
+import dev.sortie.internal.exchange.ExchangeOutputRdd;
 import dev.sortie.internal.exchange.Routing;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.rows.OperatorInput;
-import dev.sortie.internal.rows.RowLayout;
 import dev.sortie.internal.sampling.RangeSampler;
 import dev.sortie.internal.sort.SortSpec;
 import dev.sortie.internal.sort.SortedPartitions;
@@ -99,7 +99,7 @@ final class ShuffledPairSort<K, V> {
       PairRows codec, Routing routing, RowLayout layout, Partitioner partitioner) {
     RDD<InternalRow> rows =
         Scala.mapPartitions(pairs.rdd(), InternalRow.class, (index, some) -> codec.rows(some));
-    BlockRows exchange =
+    ExchangeOutputRdd exchange =
         new BlockShuffle(OperatorInput.ofRows(rows), routing, setup, RowChecksums.NONE).read();
     SortedPartitions sort = new SortedPartitions(SortSpec.ofAllRows(layout, setup));
     return new JavaPairRDD<>(

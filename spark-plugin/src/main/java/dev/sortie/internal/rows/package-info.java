@@ -1,8 +1,7 @@
 /**
- * Turns Spark's rows and vectors into batches, and hands rows back. Computed keys are evaluated
- * here. {@code KeyCost} says which keys wait for a tie, and {@code KeyWriter} reduces those to
- * digests.
+ * How rows pass between Spark and an operator: its input as rows or columnar batches, and its
+ * output as an iterator or as bytes for the driver.
  *
- * <p>It may use {@code vectors}, {@code compat} and {@code interop}.
+ * <p>It may use {@code compat} and {@code interop}.
  */
 package dev.sortie.internal.rows;

@@ -1,7 +1,7 @@
 package dev.sortie.internal.sampling;
 
-import dev.sortie.internal.exchange.Summary;
-import dev.sortie.internal.exchange.Summary.Summarizer;
+import dev.sortie.internal.exchange.PartitionSummary;
+import dev.sortie.internal.exchange.PartitionSummary.Summarizer;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.InputCursor;
 import dev.sortie.internal.rows.OperatorInput;
@@ -67,7 +67,8 @@ public final class ColumnRanges {
   }
 
   private static List<byte[]> sample(List<Summarizer> looks, int source, InputCursor rows) {
-    Summary[] samples = looks.stream().map(look -> look.open(source)).toArray(Summary[]::new);
+    PartitionSummary[] samples =
+        looks.stream().map(look -> look.open(source)).toArray(PartitionSummary[]::new);
     rows.forEachRow(
         Long.MAX_VALUE,
         row -> {
@@ -77,7 +78,7 @@ public final class ColumnRanges {
             }
           }
         });
-    return Stream.of(samples).map(Summary::toBytes).toList();
+    return Stream.of(samples).map(PartitionSummary::toBytes).toList();
   }
 
   private static OperatorInput withValue(RDD<InternalRow> rows, int field) {

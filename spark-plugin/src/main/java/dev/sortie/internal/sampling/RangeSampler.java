@@ -1,11 +1,11 @@
 package dev.sortie.internal.sampling;
 
+import dev.sortie.internal.exchange.PartitionSummary;
+import dev.sortie.internal.exchange.PartitionSummary.Summarizer;
 import dev.sortie.internal.exchange.Routing;
-import dev.sortie.internal.exchange.Summary;
-import dev.sortie.internal.exchange.Summary.Summarizer;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.rows.OperatorInput;
-import dev.sortie.internal.rows.RowLayout;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -141,7 +141,7 @@ public final class RangeSampler implements Serializable {
             input.mapPartitions(
                 byte[].class,
                 (source, items) -> {
-                  Summary sample = sampler.open(source);
+                  PartitionSummary sample = sampler.open(source);
                   items.feedAll(sample);
                   return Scala.iterator(List.of(sample.toBytes()));
                 }),

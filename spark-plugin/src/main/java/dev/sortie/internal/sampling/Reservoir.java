@@ -1,6 +1,6 @@
 package dev.sortie.internal.sampling;
 
-import dev.sortie.internal.exchange.Summary;
+import dev.sortie.internal.exchange.PartitionSummary;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A uniform random sample of one partition's keys. It draws how far away the next pick is (Li's
  * algorithm L), so the rows in between are never looked at. Long keys make it smaller.
  */
-final class Reservoir implements Summary {
+final class Reservoir implements PartitionSummary {
   private final SampleSize size;
   private final int source;
   private final UnsafeProjection toKeys;

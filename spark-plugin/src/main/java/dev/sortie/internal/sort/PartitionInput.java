@@ -1,13 +1,13 @@
 package dev.sortie.internal.sort;
 
 import dev.sortie.arrow.internal.codec.TaggedBlock;
-import dev.sortie.arrow.internal.sort.OrderedBlocks;
+import dev.sortie.arrow.internal.external.BlockSequencer;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.BatchRows;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.rows.InputCursor;
 import dev.sortie.internal.rows.OperatorInput;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.rows.RowSourceIterator;
 import scala.collection.Iterator;
 
 /** One partition for a sort to read. */
@@ -29,22 +29,22 @@ sealed interface PartitionInput {
    * @param inRanges whether their partitions are ranges of the sort's leading keys
    */
   record Blocks(Iterator<TaggedBlock> blocks, boolean inRanges) implements PartitionInput {
-    OrderedBlocks collectWhileTheyFit(
+    BlockSequencer collectWhileTheyFit(
         OperatorContext context, RowLayout layout, boolean byPartition) {
-      OrderedBlocks ordered =
-          new OrderedBlocks(context.store(), layout.schema().withoutKeys(), byPartition);
+      BlockSequencer ordered =
+          new BlockSequencer(context.store(), layout.schema().withoutKeys(), byPartition);
       ordered.addWhileTheyFit(Scala.javaIterator(blocks));
       return ordered;
     }
 
-    static InputCursor rowsOf(OrderedBlocks ordered, RowLayout layout) {
-      return OperatorInput.cursor(new BatchRows(layout.fields(), () -> ordered));
+    static InputCursor rowsOf(BlockSequencer ordered, RowLayout layout) {
+      return OperatorInput.cursor(new RowSourceIterator(layout.fields(), () -> ordered));
     }
 
     @Override
     public InputCursor cursor(OperatorContext context, RowLayout layout) {
-      OrderedBlocks ordered =
-          new OrderedBlocks(context.store(), layout.schema().withoutKeys(), inRanges);
+      BlockSequencer ordered =
+          new BlockSequencer(context.store(), layout.schema().withoutKeys(), inRanges);
       while (blocks.hasNext()) {
         ordered.add(blocks.next());
       }

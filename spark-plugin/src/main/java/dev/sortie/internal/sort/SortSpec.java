@@ -1,8 +1,8 @@
 package dev.sortie.internal.sort;
 
-import dev.sortie.arrow.internal.run.GroupSelection;
 import dev.sortie.internal.executor.OperatorSetup;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.keys.RowLayout;
+import dev.sortie.kernels.internal.groups.GroupCut;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,7 @@ public record SortSpec(
     OperatorSetup setup,
     long limit,
     boolean stopsAtLimit,
-    @Nullable GroupSelection groups)
+    @Nullable GroupCut groups)
     implements Serializable {
   static final long ALL_ROWS = Long.MAX_VALUE;
 
@@ -31,7 +31,7 @@ public record SortSpec(
     return new SortSpec(layout, setup, limit, stopsAtLimit, null);
   }
 
-  public SortSpec wantingOnly(GroupSelection selection) {
+  public SortSpec wantingOnly(GroupCut selection) {
     return new SortSpec(layout, setup, limit, stopsAtLimit, selection);
   }
 

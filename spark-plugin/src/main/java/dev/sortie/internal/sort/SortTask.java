@@ -2,17 +2,17 @@ package dev.sortie.internal.sort;
 
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.batch.RowSource;
+import dev.sortie.arrow.internal.external.BlockSequencer;
+import dev.sortie.arrow.internal.external.ExternalSorter;
+import dev.sortie.arrow.internal.external.RangePartitionSorter;
+import dev.sortie.arrow.internal.external.TopKSelection;
 import dev.sortie.arrow.internal.metrics.OperatorStatistics;
-import dev.sortie.arrow.internal.sort.ExternalSorter;
-import dev.sortie.arrow.internal.sort.OrderedBlocks;
-import dev.sortie.arrow.internal.sort.RangeByRange;
-import dev.sortie.arrow.internal.sort.TopKSelection;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.internal.executor.TaskScope;
-import dev.sortie.internal.rows.BatchLoader;
-import dev.sortie.internal.rows.BatchRows;
+import dev.sortie.internal.keys.RowLayout;
+import dev.sortie.internal.loading.BatchLoader;
 import dev.sortie.internal.rows.InputCursor;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.rows.RowSourceIterator;
 import dev.sortie.internal.ties.DeferredFailure;
 import dev.sortie.internal.ties.KeyComparator;
 import dev.sortie.internal.ties.LaterKeys;
@@ -61,7 +61,7 @@ final class SortTask implements RowSource {
   }
 
   private RowSource select(InputCursor input) {
-    Threshold threshold = new Threshold(layout, partition, byLaterKeys);
+    TopKThreshold threshold = new TopKThreshold(layout, partition, byLaterKeys);
     return load(
         prepared(
             new ExternalSorter(
@@ -70,7 +70,7 @@ final class SortTask implements RowSource {
   }
 
   /** The rows may be those of blocks that come out of order. */
-  private RowSource sortRows(InputCursor input, @Nullable OrderedBlocks mixed) {
+  private RowSource sortRows(InputCursor input, @Nullable BlockSequencer mixed) {
     ExternalSorter sorter = newSorter(mixed != null);
     return load(
         sorter,
@@ -89,16 +89,16 @@ final class SortTask implements RowSource {
   private RowSource sortBlocks(PartitionInput.Blocks input) {
     boolean needsRows = layout.hasHiddenColumns();
     boolean byRange = input.inRanges() && !needsRows;
-    OrderedBlocks blocks = input.collectWhileTheyFit(context, layout, byRange);
-    boolean areMixed = blocks.areMixed();
+    BlockSequencer blocks = input.collectWhileTheyFit(context, layout, byRange);
+    boolean areOutOfOrder = blocks.areOutOfOrder();
     if (needsRows) {
-      return sortRows(PartitionInput.Blocks.rowsOf(blocks, layout), areMixed ? blocks : null);
+      return sortRows(PartitionInput.Blocks.rowsOf(blocks, layout), areOutOfOrder ? blocks : null);
     }
-    ExternalSorter sorter = newSorter(areMixed);
-    if (areMixed) {
+    ExternalSorter sorter = newSorter(areOutOfOrder);
+    if (areOutOfOrder) {
       blocks.onNewOrigin(sorter::setOrigin);
     } else if (byRange) {
-      return new RangeByRange(context, blocks, sorter);
+      return new RangePartitionSorter(context, blocks, sorter);
     }
     while (blocks.hasNext()) {
       sorter.add(blocks.nextBlock());
@@ -118,10 +118,10 @@ final class SortTask implements RowSource {
     return sorter;
   }
 
-  private ExternalSorter newSorter(boolean isMixed) {
+  private ExternalSorter newSorter(boolean isUnordered) {
     ExternalSorter sorter =
-        isMixed
-            ? ExternalSorter.ofMixedInput(context, layout.schema())
+        isUnordered
+            ? ExternalSorter.ofUnorderedInput(context, layout.schema())
             : new ExternalSorter(context, layout.schema(), null);
     if (spec.groups() != null) {
       sorter.wantOnly(spec.groups());
@@ -169,7 +169,7 @@ final class SortTask implements RowSource {
 
   private UnsafeRow lastRow(RowBatch batch) {
     UnsafeRow row = new UnsafeRow(layout.fields());
-    BatchRows.point(row, batch, batch.rows() - 1);
+    RowSourceIterator.point(row, batch, batch.rows() - 1);
     return row;
   }
 

@@ -3,10 +3,10 @@ package dev.sortie.internal.sort;
 import dev.sortie.arrow.internal.codec.TaggedBlock;
 import dev.sortie.internal.executor.TaskScope;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.BatchRows;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.rows.InputCursor;
 import dev.sortie.internal.rows.OperatorInput;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.rows.RowSourceIterator;
 import java.io.Serializable;
 import java.util.Optional;
 import org.apache.spark.TaskContext;
@@ -56,7 +56,7 @@ public final class SortedPartitions implements Serializable {
   private Iterator<InternalRow> rows(SortSpec sort, int partition, PartitionInput input) {
     // The first row may be asked for on a thread that knows no task.
     TaskContext task = TaskContext.get();
-    return new BatchRows(
+    return new RowSourceIterator(
         sort.layout().fields(),
         () -> {
           SortTask started =

@@ -1,7 +1,7 @@
 package dev.sortie.internal.startup;
 
-import dev.sortie.internal.compat.Fallbacks;
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.FallbackPolicy;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.config.Log;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.executor.HostBudget;
@@ -36,9 +36,9 @@ public final class DriverStart implements DriverPlugin {
     SparkConf conf = plugin.conf();
     Setting.ALL.forEach(setting -> setting.in(conf));
     Setting.warnOfUnknown(Arrays.stream(conf.getAll()).map(Tuple2::_1).toList());
-    Optional<String> misfit = Support.SORT.refusal();
+    Optional<String> misfit = Feature.SORT.refusal();
     if (misfit.isPresent()) {
-      Fallbacks.failIfAsked(Setting.ON_FALLBACK.valueIn(conf), misfit.get());
+      FallbackPolicy.failIfAsked(Setting.ON_FALLBACK.valueIn(conf), misfit.get());
       return Map.of(IDLE, "", MISFIT, misfit.get());
     }
     warnOfIdleCores(conf);
@@ -47,7 +47,7 @@ public final class DriverStart implements DriverPlugin {
     if (Arrays.stream(others.split(",")).map(String::strip).noneMatch(ourExtensions::equals)) {
       conf.set(EXTENSIONS, others.isBlank() ? ourExtensions : others + "," + ourExtensions);
     }
-    return Support.EXCHANGE.refusal().map(why -> Map.of(MISFIT, why)).orElse(Map.of());
+    return Feature.EXCHANGE.refusal().map(why -> Map.of(MISFIT, why)).orElse(Map.of());
   }
 
   private static void warnOfIdleCores(SparkConf conf) {

@@ -1,7 +1,7 @@
 package dev.sortie.internal.ties;
 
 import dev.sortie.arrow.internal.store.BlockStore;
-import dev.sortie.internal.rows.KeyDigest;
+import dev.sortie.internal.keys.KeyDigest;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;

@@ -1,8 +1,8 @@
 package dev.sortie.internal.ties;
 
-import static dev.sortie.internal.rows.KeyDigest.WORDS;
+import static dev.sortie.internal.keys.KeyDigest.WORDS;
 
-import dev.sortie.internal.rows.KeyDigest;
+import dev.sortie.internal.keys.KeyDigest;
 import java.util.Arrays;
 
 /**

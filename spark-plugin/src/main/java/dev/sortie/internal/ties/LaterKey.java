@@ -1,8 +1,8 @@
 package dev.sortie.internal.ties;
 
-import dev.sortie.internal.rows.KeyCost;
-import dev.sortie.internal.rows.KeyDigest;
-import dev.sortie.internal.rows.KeyWriter;
+import dev.sortie.internal.keys.KeyCost;
+import dev.sortie.internal.keys.KeyDigest;
+import dev.sortie.internal.keys.KeyWriter;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Descending$;

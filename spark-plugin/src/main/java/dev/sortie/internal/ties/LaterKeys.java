@@ -4,7 +4,7 @@ import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.run.TieOrder;
 import dev.sortie.arrow.internal.run.TiedGroup;
 import dev.sortie.arrow.internal.store.BlockStore;
-import dev.sortie.internal.rows.BatchRows;
+import dev.sortie.internal.rows.RowSourceIterator;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.jspecify.annotations.Nullable;
@@ -68,8 +68,8 @@ public final class LaterKeys implements TieOrder {
 
   @Override
   public int compare(RowBatch left, RowBatch right) {
-    BatchRows.point(leftRow, left, 0);
-    BatchRows.point(rightRow, right, 0);
+    RowSourceIterator.point(leftRow, left, 0);
+    RowSourceIterator.point(rightRow, right, 0);
     return comparator.compare(leftRow, rightRow);
   }
 }

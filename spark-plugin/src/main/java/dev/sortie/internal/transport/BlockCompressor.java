@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Compresses those columns of a block where it pays: prose by LZ4, and text of few letters by its
- * {@link Alphabet}. Most columns are small enough already.
+ * {@link SmallAlphabet}. Most columns are small enough already.
  *
  * <p>Small blocks are compressed whole, several to a bundle, since what repeats there is headers,
  * or lies in different columns and blocks. A larger one is a bundle by itself if it would otherwise
@@ -69,7 +69,7 @@ public final class BlockCompressor {
   /** How one column is compressed. */
   private static final class Choice {
     byte method;
-    @Nullable Alphabet alphabet;
+    @Nullable SmallAlphabet alphabet;
     int untilNextTrial;
   }
 
@@ -166,8 +166,8 @@ public final class BlockCompressor {
   private void choose(Choice choice, byte[] block, ColumnExtent column) {
     int length = column.end() - column.start();
     int textBytes = column.plainText() == 0 ? 0 : column.end() - column.plainText();
-    Alphabet alphabet =
-        textBytes == 0 ? null : Alphabet.of(block, column.plainText(), column.end());
+    SmallAlphabet alphabet =
+        textBytes == 0 ? null : SmallAlphabet.of(block, column.plainText(), column.end());
     int packed = alphabet == null ? length : length - textBytes + alphabet.packedBytes(textBytes);
     choice.method = pays(packed, length, column) ? ALPHABET : AS_IT_IS;
     if (pays(byLz4(block, column), choice.method == ALPHABET ? packed : length, column)) {
@@ -193,7 +193,7 @@ public final class BlockCompressor {
    */
   private int putColumn(
       Choice choice, byte[] block, int done, ColumnExtent column, ByteBuffer body) {
-    Alphabet alphabet = choice.alphabet;
+    SmallAlphabet alphabet = choice.alphabet;
     int from = alphabet != null ? column.plainText() : column.start();
     int length = column.end() - from;
     int stored = length;
@@ -233,7 +233,7 @@ public final class BlockCompressor {
       int stored = body.getInt();
       switch (method) {
         case LZ4 -> DirectLz4.decompress(in, body.position(), block, at, piece);
-        case ALPHABET -> Alphabet.unpack(in, body.position(), block, at, at + piece);
+        case ALPHABET -> SmallAlphabet.unpack(in, body.position(), block, at, at + piece);
         default -> System.arraycopy(in, body.position(), block, at, piece);
       }
       body.position(body.position() + stored);

@@ -26,9 +26,10 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a vector's {@link Storage#OPAQUE} values as the very bytes that they have in Spark's rows.
- * It writes structs, arrays and maps straight from Spark's own vectors, where Spark's projection
- * makes objects for each value inside. Other types and vectors go through that projection.
+ * Gives a vector's {@link ColumnForm#OPAQUE} values as the very bytes that they have in Spark's
+ * rows. It writes structs, arrays and maps straight from Spark's own vectors, where Spark's
+ * projection makes objects for each value inside. Other types and vectors go through that
+ * projection.
  */
 final class NestedValues {
   private static final int WIDE_DECIMAL_BYTES = 16;
@@ -95,7 +96,7 @@ final class NestedValues {
   /** A type, and the vector of its values. It is one class, so that no call is virtual. */
   private final class TypeNode {
     final DataType type;
-    final Storage storage;
+    final ColumnForm storage;
     final TypeNode[] children;
     final boolean isKnown;
 
@@ -113,14 +114,14 @@ final class NestedValues {
     long textOrigin;
 
     TypeNode(DataType declared) {
-      type = Storage.sqlType(declared);
-      storage = Storage.of(type);
+      type = ColumnForm.sqlType(declared);
+      storage = ColumnForm.of(type);
       children = childTypes().map(TypeNode::new).toArray(TypeNode[]::new);
       isKnown =
-          storage == Storage.OPAQUE
+          storage == ColumnForm.OPAQUE
               ? children.length > 0 && Stream.of(children).allMatch(child -> child.isKnown)
-              : storage != Storage.VOID;
-      width = storage == Storage.WIDE_DECIMAL ? 0 : storage.columnType.width();
+              : storage != ColumnForm.VOID;
+      width = storage == ColumnForm.WIDE_DECIMAL ? 0 : storage.columnType.width();
     }
 
     Stream<DataType> childTypes() {
@@ -145,8 +146,8 @@ final class NestedValues {
 
     /** Writes a value of variable width, padded with zeros to whole words, and gives its length. */
     int write(int row, int at) {
-      if (storage != Storage.OPAQUE) {
-        return storage == Storage.WIDE_DECIMAL ? writeWideDecimal(row, at) : writeText(row, at);
+      if (storage != ColumnForm.OPAQUE) {
+        return storage == ColumnForm.WIDE_DECIMAL ? writeWideDecimal(row, at) : writeText(row, at);
       } else if (type instanceof StructType) {
         return writeStruct(row, at);
       }
@@ -172,7 +173,7 @@ final class NestedValues {
         if (isNull) {
           setNull(at, i);
         }
-        if (field.storage == Storage.WIDE_DECIMAL) {
+        if (field.storage == ColumnForm.WIDE_DECIMAL) {
           // It has room for any value, even when it is null.
           clearWideDecimal(end);
           slot = (long) (end - at) << 32 | (isNull ? 0 : field.writeWideDecimal(row, end));
@@ -181,7 +182,9 @@ final class NestedValues {
           slot = field.number(row);
         } else if (!isNull) {
           int length =
-              field.storage == Storage.OPAQUE ? field.write(row, end) : field.writeText(row, end);
+              field.storage == ColumnForm.OPAQUE
+                  ? field.write(row, end)
+                  : field.writeText(row, end);
           slot = (long) (end - at) << 32 | length;
           end += toWords(length);
         }
@@ -206,7 +209,7 @@ final class NestedValues {
           slot = number(first + i);
         } else {
           int length =
-              storage == Storage.STRING ? writeText(first + i, end) : write(first + i, end);
+              storage == ColumnForm.STRING ? writeText(first + i, end) : write(first + i, end);
           slot = (long) (end - at) << 32 | length;
           end += toWords(length);
         }

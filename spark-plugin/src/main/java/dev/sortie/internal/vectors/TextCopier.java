@@ -29,8 +29,8 @@ final class TextCopier {
     this.rows = rows;
     this.batch = batch;
     this.column = column;
-    isString = Storage.of(type) == Storage.STRING;
-    nested = Storage.isFlat(type) ? null : new NestedValues(type);
+    isString = ColumnForm.of(type) == ColumnForm.STRING;
+    nested = ColumnForm.isFlat(type) ? null : new NestedValues(type);
   }
 
   /**

@@ -21,15 +21,15 @@ public final class VectorCopier {
   private final Batch batch;
   private final int column;
   private final DataType type;
-  private final Storage storage;
+  private final ColumnForm storage;
   private final VectorRows rows = new VectorRows();
   private final TextCopier texts;
 
   public VectorCopier(Batch batch, int column, DataType type) {
     this.batch = batch;
     this.column = column;
-    this.type = Storage.sqlType(type);
-    storage = Storage.of(type);
+    this.type = ColumnForm.sqlType(type);
+    storage = ColumnForm.of(type);
     texts = new TextCopier(batch, column, rows, type);
   }
 
@@ -146,7 +146,7 @@ public final class VectorCopier {
   private void wideDecimals(ColumnVector v, DecimalType type, int count, long to) {
     for (int i = 0; i < count; i++) {
       byte[] bytes = v.isNullAt(rows.at(i)) ? ZERO : bigEndian(v, rows.at(i), type);
-      Storage.putWideDecimal(bytes, 0, bytes.length, to + 16L * i);
+      ColumnForm.putWideDecimal(bytes, 0, bytes.length, to + 16L * i);
     }
   }
 

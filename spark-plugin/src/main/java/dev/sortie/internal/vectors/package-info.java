@@ -1,5 +1,5 @@
 /**
- * Copies Spark's column vectors, or some of their rows, into batches. {@code Storage} says how a
+ * Copies Spark's column vectors, or some of their rows, into batches. {@code ColumnForm} says how a
  * batch holds each type.
  *
  * <p>It may use {@code interop}.

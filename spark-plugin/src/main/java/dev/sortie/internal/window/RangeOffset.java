@@ -3,8 +3,8 @@ package dev.sortie.internal.window;
 import dev.sortie.internal.compat.Probed;
 import dev.sortie.internal.compat.Reflection.Invoker;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.rows.KeyRows;
-import dev.sortie.internal.rows.RowLayout;
+import dev.sortie.internal.keys.KeyEvaluator;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.window.buffer.RowCursor;
 import java.util.List;
 import java.util.Optional;
@@ -61,7 +61,7 @@ final class RangeOffset {
   RangeOffset(SortOrder order, Expression offset, List<Attribute> input) {
     keyOf = projection(order.child(), input);
     edgeOf = projection(edge(order, offset).orElseThrow(), input);
-    ordering = RowLayout.orderingOf(List.of(KeyRows.byField(0, order)));
+    ordering = RowLayout.orderingOf(List.of(KeyEvaluator.byField(0, order)));
   }
 
   private static MutableProjection projection(Expression value, List<Attribute> input) {

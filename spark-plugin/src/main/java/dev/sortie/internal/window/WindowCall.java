@@ -1,6 +1,6 @@
 package dev.sortie.internal.window;
 
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.groups.RankFormula;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.window.aggregates.Accumulator;
@@ -131,7 +131,7 @@ public record WindowCall(
             offset ->
                 isOfRows()
                     ? rowsRefusal(offset)
-                    : Support.RANGE_OFFSETS
+                    : Feature.RANGE_OFFSETS
                         .refusal()
                         .or(() -> RangeOffset.refusal(Scala.list(window.orderSpec()), offset)))
         .flatMap(Optional::stream)

@@ -1,6 +1,6 @@
 package dev.sortie.internal.write;
 
-import dev.sortie.internal.compat.Support;
+import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.executor.WriteMetric;
 import dev.sortie.internal.parquet.ParquetSettings;
@@ -73,7 +73,7 @@ public final class SortieWriteFiles extends WriteFilesExec {
       WriteRule.logRefusal(refusal.get());
       return super.doExecuteWrite(spec);
     }
-    if (Support.FOLDER_WRITE.refusal().isEmpty() && FolderWrite.suits(spec, child())) {
+    if (Feature.FOLDER_WRITE.refusal().isEmpty() && FolderWrite.suits(spec, child())) {
       return FolderWrite.of(withOurWriter(job, job.allColumns()), spec.committer(), child());
     }
     // Spark takes a row's partition columns out before a file's writer sees it.

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.codec.BlockCodec;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.keys.RowLayout;
+import dev.sortie.internal.loading.BatchLoader;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -93,7 +95,7 @@ class RowConversionTest {
                           codec.decode(block, 0, decoded);
                           UnsafeRow row = new UnsafeRow(layout.fields());
                           for (int i = 0; i < decoded.rows(); i++) {
-                            BatchRows.point(row, decoded, i);
+                            RowSourceIterator.point(row, decoded, i);
                             result.add(row.copy());
                           }
                           assertEquals(decoded.bytes(), BlockCodec.rowBytes(block));

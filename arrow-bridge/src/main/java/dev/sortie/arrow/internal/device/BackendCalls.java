@@ -70,7 +70,7 @@ public final class BackendCalls {
     this.statistics = statistics;
     gpuRequired = choice == BackendChoice.GPU;
     if (choice != BackendChoice.CPU) {
-      GpuRegistry.Pick pick = devices.pick();
+      GpuRegistry.GpuPick pick = devices.pick();
       gpu = gpuRequired ? pick.gpu() : pick.gpuIfReady();
       if (gpu != null) {
         deviceLimit = gpu.deviceMemory().budget();

@@ -51,11 +51,11 @@ public final class GpuRegistry implements AutoCloseable {
    * @param assigned the addresses of its gpu resource; if none, it shares one visible GPU with
    *     every other such task, since an open GPU costs memory and may lock other processes out
    */
-  public Pick pick(List<String> assigned, long turn) {
+  public GpuPick pick(List<String> assigned, long turn) {
     if (assigned.isEmpty()) {
-      return new Pick(List.of(lazyGpu(UNASSIGNED, () -> openAny(turn))), turn);
+      return new GpuPick(List.of(lazyGpu(UNASSIGNED, () -> openAny(turn))), turn);
     }
-    return new Pick(
+    return new GpuPick(
         assigned.stream()
             .map(address -> lazyGpu(address, () -> open(GpuAddress.ordinalOf(address))))
             .toList(),
@@ -68,13 +68,13 @@ public final class GpuRegistry implements AutoCloseable {
   }
 
   /** One task's choice of a GPU, which is made when it is first asked for. */
-  public static final class Pick {
+  public static final class GpuPick {
     private final List<LazyGpu> candidates;
     private final long turn;
     private @Nullable Backend gpu;
     private WhyUnusable whyUnusable = WhyUnusable.NOT_OPEN;
 
-    private Pick(List<LazyGpu> candidates, long turn) {
+    private GpuPick(List<LazyGpu> candidates, long turn) {
       this.candidates = candidates;
       this.turn = turn;
     }

@@ -34,7 +34,7 @@ public final class TaskDevices implements AutoCloseable {
     this.minGpuRows = minGpuRows;
   }
 
-  GpuRegistry.Pick pick() {
+  GpuRegistry.GpuPick pick() {
     return gpus.pick(assigned, turn);
   }
 

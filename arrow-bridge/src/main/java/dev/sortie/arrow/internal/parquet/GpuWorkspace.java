@@ -2,7 +2,7 @@ package dev.sortie.arrow.internal.parquet;
 
 import dev.sortie.arrow.internal.device.BackendCalls;
 import dev.sortie.arrow.internal.device.BackendChoice;
-import dev.sortie.arrow.internal.task.TaskMemory;
+import dev.sortie.arrow.internal.task.TaskSlab;
 import dev.sortie.kernels.internal.parquet.PageLayout;
 import dev.sortie.kernels.internal.table.DevicePageEncoder;
 import java.util.Optional;
@@ -22,15 +22,15 @@ public final class GpuWorkspace {
   /** A byte takes the CPU so many times as long to encode as to sort. */
   private static final int ENCODING_COST = 12;
 
-  private final TaskMemory memory;
+  private final TaskSlab memory;
   private final BackendChoice choice;
   private final WriteStatistics statistics;
   private final PageSizeForecast forecast = new PageSizeForecast();
   private @Nullable BackendCalls calls;
-  private TaskMemory.@Nullable SlabEnd buffers;
+  private TaskSlab.@Nullable SlabEnd buffers;
   private boolean isLent;
 
-  GpuWorkspace(TaskMemory memory, BackendChoice choice, WriteStatistics statistics) {
+  GpuWorkspace(TaskSlab memory, BackendChoice choice, WriteStatistics statistics) {
     this.memory = memory;
     this.choice = choice;
     this.statistics = statistics;

@@ -1,7 +1,7 @@
 package dev.sortie.arrow.internal.parquet;
 
 import dev.sortie.arrow.internal.device.BackendCalls;
-import dev.sortie.arrow.internal.task.TaskMemory;
+import dev.sortie.arrow.internal.task.TaskSlab;
 import dev.sortie.kernels.internal.parquet.EncodedPage;
 import dev.sortie.kernels.internal.parquet.PageLayout;
 import dev.sortie.kernels.internal.parquet.RowSlice;
@@ -29,12 +29,12 @@ final class PageCalls implements AutoCloseable {
           0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), PageCalls::helper);
 
   private final BackendCalls calls;
-  private final TaskMemory.SlabEnd buffers;
+  private final TaskSlab.SlabEnd buffers;
   private final WriteStatistics statistics;
   private final Session session;
   private final DevicePageEncoder encoder;
 
-  /** The rows come first in the buffers, and the encoder's window has the rest. */
+  /** The rows come first in the buffers, and the encoder's transfer buffer has the rest. */
   private final long rowRoom;
 
   private final long mostCallBytes;
@@ -49,7 +49,7 @@ final class PageCalls implements AutoCloseable {
   PageCalls(
       BackendCalls calls,
       PageLayout layout,
-      TaskMemory.SlabEnd buffers,
+      TaskSlab.SlabEnd buffers,
       long mostCallBytes,
       WriteStatistics statistics) {
     this.calls = calls;
@@ -59,8 +59,8 @@ final class PageCalls implements AutoCloseable {
     rowRoom = buffers.bytes() / 3 * 2 & -Long.BYTES;
     session = calls.gpu().openSession();
     counted = session.deviceUse();
-    Scratch window = new Scratch(buffers.address() + rowRoom, buffers.bytes() - rowRoom);
-    encoder = session.pageEncoder(layout, window).orElseThrow();
+    Scratch transfer = new Scratch(buffers.address() + rowRoom, buffers.bytes() - rowRoom);
+    encoder = session.pageEncoder(layout, transfer).orElseThrow();
   }
 
   /** It outlives the task that starts it, so it inherits nothing from that. */

@@ -10,9 +10,9 @@ import dev.sortie.arrow.internal.codec.KeyDecoder;
 import dev.sortie.arrow.internal.codec.SmallKeyTable;
 import dev.sortie.arrow.internal.device.BackendCalls;
 import dev.sortie.arrow.internal.memory.SlabPool.Slab;
-import dev.sortie.arrow.internal.partition.RunSizer.RunLayout;
+import dev.sortie.arrow.internal.partition.PartitionBufferSizer.BufferLayout;
 import dev.sortie.arrow.internal.task.OperatorContext;
-import dev.sortie.arrow.internal.task.TaskMemory;
+import dev.sortie.arrow.internal.task.TaskSlab;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
@@ -28,21 +28,21 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns batches into blocks, each for one partition, keeping the order within each. */
-public final class BlockPartitioner implements TaskMemory.Evictable, AutoCloseable {
+public final class BlockPartitioner implements TaskSlab.Evictable, AutoCloseable {
   private final OperatorContext context;
   private final BackendCalls calls;
   private final Output output;
   private final BlockSchema shipped;
   private final BlockCodec codec;
   private final SmallKeyTable bounds;
-  private final RunSizer sizer;
+  private final PartitionBufferSizer sizer;
 
   /** Null if there is one partition. */
   private final @Nullable PartitionRule rule;
 
-  private @Nullable OpenRun run;
+  private @Nullable OpenBuffer buffer;
 
-  private record OpenRun(RunTable table, RunLayout layout, Slab slab) {}
+  private record OpenBuffer(PartitionBuffer table, BufferLayout layout, Slab slab) {}
 
   /** Takes the results, under the lock of the task's memory. */
   public interface Output {
@@ -80,7 +80,7 @@ public final class BlockPartitioner implements TaskMemory.Evictable, AutoCloseab
     calls = context.newBackendCalls();
     shipped = schema.withoutKeys().blockSchema();
     codec = new BlockCodec(schema.withoutKeys());
-    sizer = new RunSizer(shipped, schema.columns().size(), rule.partitions());
+    sizer = new PartitionBufferSizer(shipped, schema.columns().size(), rule.partitions());
     BlockSchema keys = schema.onlyKeys().blockSchema();
     bounds = new SmallKeyTable(context.engine().allocator());
     if (rule.partitions() == 1) {
@@ -111,7 +111,7 @@ public final class BlockPartitioner implements TaskMemory.Evictable, AutoCloseab
       }
       sizer.observe(batch);
       for (int from = 0; from < batch.rows(); ) {
-        from = (run != null ? run : open(batch, from)).table.append(batch, from);
+        from = (buffer != null ? buffer : open(batch, from)).table.append(batch, from);
         if (from < batch.rows()) {
           evict();
         }
@@ -119,9 +119,9 @@ public final class BlockPartitioner implements TaskMemory.Evictable, AutoCloseab
     }
   }
 
-  private OpenRun open(BatchView batch, int first) {
+  private OpenBuffer open(BatchView batch, int first) {
     long share = context.memory().slabLimit();
-    RunLayout layout =
+    BufferLayout layout =
         sizer.plan(
             batch,
             first,
@@ -133,10 +133,12 @@ public final class BlockPartitioner implements TaskMemory.Evictable, AutoCloseab
                             tried.capacity(), tried.textRoom().length, tried.tableBytes())));
     Slab slab = context.claimSlab(layout.slabBytes());
     context.memory().occupy(this);
-    run =
-        new OpenRun(
-            new RunTable(batch, layout.capacity(), layout.textRoom(), slab.address), layout, slab);
-    return run;
+    buffer =
+        new OpenBuffer(
+            new PartitionBuffer(batch, layout.capacity(), layout.textRoom(), slab.address),
+            layout,
+            slab);
+    return buffer;
   }
 
   private ToLongFunction<Backend> deviceBytes(int rows, int columns, long tableBytes) {
@@ -156,8 +158,8 @@ public final class BlockPartitioner implements TaskMemory.Evictable, AutoCloseab
   /** Partitions the rows so far. */
   @Override
   public void evict() {
-    OpenRun full = run;
-    run = null;
+    OpenBuffer full = buffer;
+    buffer = null;
     context.memory().leave(this);
     if (full != null) {
       long start = System.nanoTime();
@@ -166,7 +168,7 @@ public final class BlockPartitioner implements TaskMemory.Evictable, AutoCloseab
     }
   }
 
-  private void partition(BatchView rows, OpenRun in) {
+  private void partition(BatchView rows, OpenBuffer in) {
     Table table = rows.table();
     long ids = in.slab.address + in.layout.tableBytes();
     Scratch scratch = new Scratch(ids + in.layout.idsBytes(), in.layout.scratchBytes());
@@ -215,7 +217,7 @@ public final class BlockPartitioner implements TaskMemory.Evictable, AutoCloseab
   @Override
   public void close() {
     synchronized (context.memory()) {
-      run = null;
+      buffer = null;
       context.memory().leave(this);
       bounds.close();
     }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Gathers a run's rows in order, straight from their blocks, or if they are wide, lends them where
  * they lie. If another consumer needs that memory, the rest go to disk. The store's lock guards it.
  */
-public final class GatheredRows implements SortedRows {
+public final class GatheredRows implements OutputRows {
   /** A reader may still have so many of the rows that it was given last. */
   private static final int HELD_ROWS = 2;
 
@@ -27,7 +27,7 @@ public final class GatheredRows implements SortedRows {
   private int next;
 
   /** Gives at least one of the run's rows, and closes it after the last. */
-  public GatheredRows(BlockStore store, OrderedRun run, int from, int to) {
+  public GatheredRows(BlockStore store, RunOrder run, int from, int to) {
     this(
         store,
         run.pins(),

@@ -9,6 +9,7 @@ import dev.sortie.arrow.internal.run.RunSorter.RunPart;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.RowOrder;
+import dev.sortie.kernels.internal.groups.GroupCut;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -76,7 +77,7 @@ final class RangeSplitter {
   }
 
   /** Sorts the next range that has rows. Returns null after the last. */
-  @Nullable OrderedRun sortNext(@Nullable GroupSelection groups) {
+  @Nullable RunOrder sortNext(@Nullable GroupCut groups) {
     RunPart part = null;
     if (!hasStarted) {
       hasStarted = true;
@@ -202,7 +203,7 @@ final class RangeSplitter {
     int count = sample.rows();
     int ranges = (int) Math.max(2, Math.min(wanted, count / LEAST_SAMPLES_PER_RANGE));
     int[] places = IntStream.range(1, ranges).map(i -> i * count / ranges - 1).toArray();
-    try (OrderedRun ordered = sorter.orderPart(sample, null)) {
+    try (RunOrder ordered = sorter.orderPart(sample, null)) {
       long[] sorted = ordered.rows().copyOfRange(0, count);
       if (sorter.ties() != null) {
         return boundsAroundTies(ordered, sorted, places);
@@ -213,7 +214,7 @@ final class RangeSplitter {
   }
 
   /** No bound parts rows that tie, and a key that repeats in the sample has a range to itself. */
-  private SpanBounds boundsAroundTies(OrderedRun sample, long[] sorted, int[] places) {
+  private SpanBounds boundsAroundTies(RunOrder sample, long[] sorted, int[] places) {
     LongStream.Builder rows = LongStream.builder();
     LongStream.Builder lastSpans = LongStream.builder();
     for (int i = 0; i < places.length; i++) {
@@ -229,7 +230,7 @@ final class RangeSplitter {
     return new SpanBounds(rows.build().toArray(), lastSpans.build().toArray());
   }
 
-  private boolean tie(OrderedRun sample, int place, int other) {
+  private boolean tie(RunOrder sample, int place, int other) {
     int left = Memory.getInt(sample.order() + 4L * place);
     int right = Memory.getInt(sample.order() + 4L * other);
     return RowOrder.compare(sorter.orderedKeys(), sample.keys(), left, sample.keys(), right) == 0;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.store.BlockStore;
-import dev.sortie.arrow.internal.task.TaskMemory;
+import dev.sortie.arrow.internal.task.TaskSlab;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * read, so that its rows are still in the cache when they are gathered. The reader holds the lock
  * of the task's memory, and the store's lock guards the rest.
  */
-final class RangedRows implements SortedRows {
+final class RangedRows implements OutputRows {
   private final BlockStore store;
 
   /** Empty only after the last row, or while the reader sorts the next range. */
@@ -54,7 +54,7 @@ final class RangedRows implements SortedRows {
   }
 
   private void addAll(RangedRun from) {
-    for (OrderedRun range = from.next(); range != null; range = from.next()) {
+    for (RunOrder range = from.next(); range != null; range = from.next()) {
       RowSpans kept = range.rows().copy(range.count());
       sorted.add(new GatheredRows(store, from.pins, kept, 0, range.count(), kept::free));
       range.close();
@@ -62,7 +62,7 @@ final class RangedRows implements SortedRows {
   }
 
   private boolean addNext(RangedRun from) {
-    OrderedRun range = from.next();
+    RunOrder range = from.next();
     if (range != null) {
       sorted.add(new GatheredRows(store, from.pins, range.rows(), 0, range.count(), range::close));
     }
@@ -97,7 +97,7 @@ final class RangedRows implements SortedRows {
   private void spill() {
     RangedRun spilling = requireNonNull(run);
     store.onLastResort(null);
-    try (TaskMemory unused = spilling.leaveTasksSlab()) {
+    try (TaskSlab unused = spilling.leaveTasksSlab()) {
       sorted.forEach(GatheredRows::spill);
       while (addNext(spilling)) {
         sorted.getLast().spill();

@@ -3,7 +3,8 @@ package dev.sortie.arrow.internal.run;
 import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.arrow.internal.store.PinnedBlocks;
 import dev.sortie.arrow.internal.task.OperatorContext;
-import dev.sortie.arrow.internal.task.TaskMemory;
+import dev.sortie.arrow.internal.task.TaskSlab;
+import dev.sortie.kernels.internal.groups.GroupCut;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,7 @@ public final class RangedRun implements AutoCloseable {
   private final OperatorContext context;
   final PinnedBlocks pins;
   private final RangeSplitter splitter;
-  private final @Nullable GroupSelection groups;
+  private final @Nullable GroupCut groups;
   private long reservedBytes;
 
   /** The splitter takes so much of the heap. */
@@ -25,7 +26,7 @@ public final class RangedRun implements AutoCloseable {
       PinnedBlocks pins,
       long splitterBytes,
       RangeSplitter splitter,
-      @Nullable GroupSelection groups) {
+      @Nullable GroupCut groups) {
     this.context = context;
     this.pins = pins;
     this.splitter = splitter;
@@ -39,12 +40,12 @@ public final class RangedRun implements AutoCloseable {
   }
 
   /** The next range, which the caller closes before it asks again. Null after the last. */
-  public @Nullable OrderedRun next() {
+  public @Nullable RunOrder next() {
     synchronized (context.store()) {
       context.store().requireOpen();
     }
     long start = System.nanoTime();
-    OrderedRun range = splitter.sortNext(groups);
+    RunOrder range = splitter.sortNext(groups);
     context.statistics().sortNanos += System.nanoTime() - start;
     return range;
   }
@@ -54,7 +55,7 @@ public final class RangedRun implements AutoCloseable {
   }
 
   /** The result takes the run over, and closes it. */
-  public SortedRows gather() {
+  public OutputRows gather() {
     return new RangedRows(context.store(), this, splitter.hasTieOrder());
   }
 
@@ -62,8 +63,8 @@ public final class RangedRun implements AutoCloseable {
    * Sorts the remaining ranges in a slab of their own, which the caller closes after the last. When
    * the store must spill, another operator or thread may be using the task's.
    */
-  TaskMemory leaveTasksSlab() {
-    TaskMemory own = context.engine().openTask(List.of(), 0);
+  TaskSlab leaveTasksSlab() {
+    TaskSlab own = context.engine().openTask(List.of(), 0);
     splitter.continueIn(
         new OperatorContext(
             own, context.store(), context.statistics(), BackendChoice.CPU, context.maxRunRows()));

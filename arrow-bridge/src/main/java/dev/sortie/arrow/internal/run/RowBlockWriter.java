@@ -96,7 +96,7 @@ public final class RowBlockWriter {
    * @param isRunInput whether they will be sorted again
    */
   public StoredBlock ofSorted(
-      OrderedRun run, int from, int to, int mostRows, long mostBytes, boolean isRunInput) {
+      RunOrder run, int from, int to, int mostRows, long mostBytes, boolean isRunInput) {
     RowSpans rows = run.rows();
     Column[] texts =
         run.keys().columns().stream().filter(Column::isVariable).toArray(Column[]::new);

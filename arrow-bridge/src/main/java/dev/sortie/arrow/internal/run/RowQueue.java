@@ -15,7 +15,7 @@ import java.util.function.BiFunction;
  * block  | each row's length: 4 | the rows |
  * </pre>
  */
-final class RowQueue implements SortedRows {
+final class RowQueue implements OutputRows {
   private final BlockStore store;
   private final Deque<StoredBlock> blocks = new ArrayDeque<>();
 

@@ -17,6 +17,7 @@ import dev.sortie.kernels.internal.RowOrder;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
+import dev.sortie.kernels.internal.groups.GroupCut;
 import dev.sortie.kernels.internal.table.Backend;
 import dev.sortie.kernels.internal.table.Scratch;
 import dev.sortie.kernels.internal.table.Session;
@@ -168,8 +169,8 @@ public final class RunSorter {
    * Takes as many of the oldest blocks as fit in a run, but at least one, and orders their first
    * rows, or those of each group. The run owns them.
    */
-  public OrderedRun sortOldest(
-      Deque<StoredBlock> waiting, long mostBytes, long limit, @Nullable GroupSelection groups) {
+  public RunOrder sortOldest(
+      Deque<StoredBlock> waiting, long mostBytes, long limit, @Nullable GroupCut groups) {
     while (true) {
       PinnedBlocks pins = new PinnedBlocks(context.store());
       List<Block> blocks = pinOldest(waiting, mostBytes, this::fits, pins);
@@ -179,7 +180,7 @@ public final class RunSorter {
       // Any of the rows that tie with the last one wanted may take its place.
       int ordered = ties == null ? count : (int) totals.rows();
       long start = System.nanoTime();
-      OrderedRun run =
+      RunOrder run =
           order(
               pins,
               whole(blocks, totals),
@@ -199,7 +200,7 @@ public final class RunSorter {
 
   /** The same for a sort without a GPU, whose runs need not fit the slab. */
   public RangedRun splitOldest(
-      Deque<StoredBlock> waiting, long mostBytes, @Nullable GroupSelection groups) {
+      Deque<StoredBlock> waiting, long mostBytes, @Nullable GroupCut groups) {
     PinnedBlocks pins = new PinnedBlocks(context.store());
     List<Block> blocks = pinOldest(waiting, mostBytes, RunSorter::isWithinLimits, pins);
     List<StoredBlock> taken = Stream.generate(waiting::remove).limit(blocks.size()).toList();
@@ -270,14 +271,14 @@ public final class RunSorter {
    * @param divisible whether the caller could come back with fewer blocks
    * @return null if it should, because {@link #fits} has become stricter
    */
-  public @Nullable OrderedRun orderAll(
+  public @Nullable RunOrder orderAll(
       PinnedBlocks pins, List<Block> blocks, RunTotals totals, boolean divisible, OrderStep step) {
     return order(
         pins, whole(blocks, totals), (int) totals.rows(), null, divisible, step, outcome -> {});
   }
 
   /** Orders some of a run's rows. The result owns no blocks. */
-  OrderedRun orderPart(RunPart part, @Nullable GroupSelection groups) {
+  RunOrder orderPart(RunPart part, @Nullable GroupCut groups) {
     List<KeyColumn> by = part.kind == PartKind.SORTED ? List.of() : orderedKeys();
     return requireNonNull(
         order(
@@ -326,11 +327,11 @@ public final class RunSorter {
     }
   }
 
-  private @Nullable OrderedRun order(
+  private @Nullable RunOrder order(
       PinnedBlocks pins,
       RunPart part,
       int count,
-      @Nullable GroupSelection groups,
+      @Nullable GroupCut groups,
       boolean divisible,
       OrderStep step,
       Consumer<BackendCalls.CallOutcome> counter) {
@@ -360,12 +361,10 @@ public final class RunSorter {
     }
     // The table cannot tell groups or peers apart if it lacks some of their keys.
     int kept =
-        groups == null || ties != null
-            ? count
-            : groups.cut().keep(table, keys, scratch.address(), count);
+        groups == null || ties != null ? count : groups.keep(table, keys, scratch.address(), count);
     // A group limit reports the rows that it sorted.
     context.statistics().outputRows += count - kept;
     spans.arrange(part.run, listed, scratch.address(), kept);
-    return new OrderedRun(pins, spans, table, scratch.address(), kept);
+    return new RunOrder(pins, spans, table, scratch.address(), kept);
   }
 }

@@ -35,20 +35,20 @@ final class HeapBlocks {
 
   private final Set<Page> pages =
       new TreeSet<>(Comparator.<Page>comparingLong(page -> page.spillRank).reversed());
-  private final Lane lasting = new Lane(0);
-  private final Lane runInput = new Lane(RUN_INPUT_RANK);
-  private final Lane loaded = new Lane(Long.MIN_VALUE);
+  private final PageSet lasting = new PageSet(0);
+  private final PageSet runInput = new PageSet(RUN_INPUT_RANK);
+  private final PageSet loaded = new PageSet(Long.MIN_VALUE);
   private long bytes;
   private long lastingBytes;
   private long looseBytesSoFar;
 
   /** Pages for blocks of like lifetime. The one that is being filled is kept even when empty. */
-  private static final class Lane {
+  private static final class PageSet {
     final Set<Page> sparse = new LinkedHashSet<>();
     long lastRank;
     @Nullable Page open;
 
-    Lane(long firstRank) {
+    PageSet(long firstRank) {
       lastRank = firstRank;
     }
   }
@@ -88,7 +88,7 @@ final class HeapBlocks {
     return page;
   }
 
-  private Page add(StoredBlock block, Lane lane) {
+  private Page add(StoredBlock block, PageSet lane) {
     Page page = lane.open;
     if (block.length > quarterPage || (page == null && looseBytesSoFar < pool.looseBytes)) {
       looseBytesSoFar += block.length;
@@ -118,7 +118,7 @@ final class HeapBlocks {
     }
   }
 
-  private Page openAnother(Lane lane) {
+  private Page openAnother(PageSet lane) {
     Page full = lane.open;
     lane.open = null;
     if (full != null) {
@@ -161,7 +161,7 @@ final class HeapBlocks {
   /** Gives up the pages that hold nothing, and returns the bytes that they took. */
   long dropEmpty() {
     long before = bytes;
-    for (Lane lane : List.of(lasting, runInput, loaded)) {
+    for (PageSet lane : List.of(lasting, runInput, loaded)) {
       if (lane.open != null && lane.open.liveBytes() == 0 && lane.open.pins == 0) {
         drop(lane.open);
       }
@@ -193,7 +193,7 @@ final class HeapBlocks {
     pages.remove(page);
     bytes -= cost(page);
     if (page.shared) {
-      Lane lane = laneOf(page);
+      PageSet lane = laneOf(page);
       lane.sparse.remove(page);
       lane.open = lane.open == page ? null : lane.open;
       // A thread that outlives its task may still be reading a pinned one.
@@ -212,7 +212,7 @@ final class HeapBlocks {
     bytes += cost(page);
   }
 
-  private Lane laneOf(Page page) {
+  private PageSet laneOf(Page page) {
     return page.spillRank > 0 ? lasting : page.spillRank > RUN_INPUT_RANK ? runInput : loaded;
   }
 

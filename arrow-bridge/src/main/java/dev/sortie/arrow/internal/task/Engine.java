@@ -74,9 +74,9 @@ public final class Engine implements AutoCloseable {
    * @param assignedGpus the GPUs that it may use; if none, any
    * @param turn spreads tasks over those
    */
-  public synchronized TaskMemory openTask(List<String> assignedGpus, long turn) {
+  public synchronized TaskSlab openTask(List<String> assignedGpus, long turn) {
     runningTasks++;
-    return new TaskMemory(this, new TaskDevices(gpus, assignedGpus, turn, notices, minGpuRows));
+    return new TaskSlab(this, new TaskDevices(gpus, assignedGpus, turn, notices, minGpuRows));
   }
 
   synchronized void taskEnded() {

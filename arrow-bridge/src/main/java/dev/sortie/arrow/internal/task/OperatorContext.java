@@ -12,7 +12,7 @@ import dev.sortie.arrow.internal.store.BlockStore;
  * @param maxRunRows the most rows in a run, whatever memory allows
  */
 public record OperatorContext(
-    TaskMemory memory,
+    TaskSlab memory,
     BlockStore store,
     OperatorStatistics statistics,
     BackendChoice backend,
@@ -25,7 +25,7 @@ public record OperatorContext(
     return new BackendCalls(memory.devices(), backend, statistics);
   }
 
-  /** As {@link TaskMemory#claim}. */
+  /** As {@link TaskSlab#claim}. */
   public Slab claimSlab(long bytes) {
     statistics.peakNativeBytes = Math.max(statistics.peakNativeBytes, bytes);
     return memory.claim(bytes);

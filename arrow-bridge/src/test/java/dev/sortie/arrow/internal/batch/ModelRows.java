@@ -1,6 +1,6 @@
 package dev.sortie.arrow.internal.batch;
 
-import dev.sortie.arrow.internal.sort.ExternalSorter;
+import dev.sortie.arrow.internal.external.ExternalSorter;
 import dev.sortie.kernels.internal.Memory;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;

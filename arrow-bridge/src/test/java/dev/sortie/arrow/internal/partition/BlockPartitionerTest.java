@@ -8,10 +8,10 @@ import dev.sortie.arrow.internal.batch.ModelRows;
 import dev.sortie.arrow.internal.codec.BlockCodec;
 import dev.sortie.arrow.internal.codec.BlockTag;
 import dev.sortie.arrow.internal.codec.TaggedBlock;
-import dev.sortie.arrow.internal.sort.ExternalSorter;
-import dev.sortie.arrow.internal.sort.ExternalSorterTest;
-import dev.sortie.arrow.internal.sort.OrderedBlocks;
-import dev.sortie.arrow.internal.sort.RangeByRange;
+import dev.sortie.arrow.internal.external.BlockSequencer;
+import dev.sortie.arrow.internal.external.ExternalSorter;
+import dev.sortie.arrow.internal.external.ExternalSorterTest;
+import dev.sortie.arrow.internal.external.RangePartitionSorter;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.arrow.internal.task.TestTask;
@@ -53,10 +53,11 @@ public class BlockPartitionerTest {
           blocks);
     }
     Collections.shuffle(blocks, random);
-    OrderedBlocks ordered = new OrderedBlocks(context.store(), model.schema().withoutKeys(), true);
+    BlockSequencer ordered =
+        new BlockSequencer(context.store(), model.schema().withoutKeys(), true);
     blocks.forEach(ordered::add);
     try (ExternalSorter sorter = new ExternalSorter(context, model.schema(), null)) {
-      return model.read(new RangeByRange(context, ordered, sorter));
+      return model.read(new RangePartitionSorter(context, ordered, sorter));
     }
   }
 

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.sortie.arrow.internal.sort.ExternalSorterTest;
+import dev.sortie.arrow.internal.external.ExternalSorterTest;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.TestTask;
 import dev.sortie.kernels.internal.block.Block;

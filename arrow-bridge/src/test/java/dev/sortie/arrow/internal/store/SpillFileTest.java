@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.sortie.arrow.internal.sort.ExternalSorterTest;
+import dev.sortie.arrow.internal.external.ExternalSorterTest;
 import dev.sortie.arrow.internal.store.SpillFile.Extent;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.TestTask;

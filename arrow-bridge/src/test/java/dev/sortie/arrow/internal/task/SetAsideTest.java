@@ -26,12 +26,12 @@ class SetAsideTest {
   void noClaimReachesWhatIsSetAsideAndBothKeepToTheShare(
       long claimedMib, long wantedMib, boolean isInTheWay) {
     try (Engine engine = new Engine(66 * MIB * 8 / 7, 0, 1, new Notices() {})) {
-      try (TaskMemory task = engine.openTask(List.of(), 0)) {
+      try (TaskSlab task = engine.openTask(List.of(), 0)) {
         AtomicBoolean hasMoved = new AtomicBoolean();
         Slab occupied = task.claim(claimedMib * MIB);
         task.occupy(() -> hasMoved.set(true));
 
-        TaskMemory.SlabEnd end = task.setAside(wantedMib * MIB).orElseThrow();
+        TaskSlab.SlabEnd end = task.setAside(wantedMib * MIB).orElseThrow();
         assertEquals(Math.min(wantedMib, 32) * MIB, end.bytes());
         assertEquals(isInTheWay, hasMoved.get());
         assertTrue(isInTheWay || !overlaps(occupied, claimedMib * MIB, end));
@@ -47,7 +47,7 @@ class SetAsideTest {
     }
   }
 
-  private static boolean overlaps(Slab slab, long bytes, TaskMemory.SlabEnd end) {
+  private static boolean overlaps(Slab slab, long bytes, TaskSlab.SlabEnd end) {
     return slab.address < end.address() + end.bytes() && end.address() < slab.address + bytes;
   }
 }

@@ -19,18 +19,18 @@ class SlabLoanTest {
   @Test
   void fewTasksBorrowFromIdleSlotsAndAllTogetherKeepToTheBudget() {
     try (Engine engine = new Engine(BUDGET, 0, SLOTS, new Notices() {})) {
-      List<TaskMemory> tasks = new ArrayList<>();
+      List<TaskSlab> tasks = new ArrayList<>();
       for (int i = 0; i < SLOTS; i++) {
-        TaskMemory task = engine.openTask(List.of(), i);
+        TaskSlab task = engine.openTask(List.of(), i);
         tasks.add(task);
         long bytes = task.claim(task.slabLimit()).bytes;
         assertTrue(i > 0 || bytes > 8 * engine.slabShare(), "the first task got " + bytes);
         assertTrue(HeldMemory.of(engine) <= SLOTS * engine.slabShare());
       }
-      for (TaskMemory task : tasks) {
+      for (TaskSlab task : tasks) {
         assertEquals(engine.slabShare(), task.claim(task.slabLimit()).bytes);
       }
-      tasks.forEach(TaskMemory::close);
+      tasks.forEach(TaskSlab::close);
       assertEquals(0, HeldMemory.of(engine));
     }
   }
@@ -38,7 +38,7 @@ class SlabLoanTest {
   @Test
   void smallBuffersBeyondTheirAllowanceComeOutOfTheSlabs() {
     try (Engine engine = new Engine(64 << 20, 0, 1, new Notices() {});
-        TaskMemory task = engine.openTask(List.of(), 0)) {
+        TaskSlab task = engine.openTask(List.of(), 0)) {
       try (ArrowBuf wideBatch = engine.allocator().buffer(16 << 20)) {
         task.claim(task.slabLimit());
         assertEquals(64 << 20, HeldMemory.of(engine));
@@ -51,7 +51,7 @@ class SlabLoanTest {
   @Test
   void smallBuffersThatComeAndGoDoNotReplaceAnAmpleSlab() {
     try (Engine engine = new Engine(64 << 20, 0, 1, new Notices() {});
-        TaskMemory task = engine.openTask(List.of(), 0)) {
+        TaskSlab task = engine.openTask(List.of(), 0)) {
       Slab slab = task.claim(task.slabLimit());
       try (CountedMemory unused = new CountedMemory(6 << 20)) {
         assertSame(slab, task.claim(task.slabLimit()));

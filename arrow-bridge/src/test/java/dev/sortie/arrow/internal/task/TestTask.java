@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.sortie.arrow.internal.batch.ModelRows;
 import dev.sortie.arrow.internal.device.BackendChoice;
+import dev.sortie.arrow.internal.external.ExternalSorter;
 import dev.sortie.arrow.internal.metrics.OperatorStatistics;
-import dev.sortie.arrow.internal.sort.ExternalSorter;
 import dev.sortie.arrow.internal.store.BlockStore;
 import dev.sortie.arrow.internal.store.ExecutionMemory;
 import dev.sortie.arrow.internal.store.PagePool;
@@ -31,7 +31,7 @@ public final class TestTask implements TaskServices, AutoCloseable {
 
   public final OperatorStatistics statistics = new OperatorStatistics();
   public final BlockStore store;
-  public final TaskMemory memory;
+  public final TaskSlab memory;
   public final List<Path> files = new ArrayList<>();
 
   /** Counts down, and fails the write that brings it to 0. */

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Counts each kind of {@link Work} in a stage, from its operators' metrics. */
+/** Counts each kind of {@link StageCost} in a stage, from its operators' metrics. */
 final class StageMeter {
   private static final double NANOS_PER_MILLI = 1e6;
   private static final String CHEAP_TO_REPEAT =
@@ -23,7 +23,7 @@ final class StageMeter {
 
   private final Operators operators;
   private final LoggedStage stage;
-  private final Map<Work, Double> work = new EnumMap<>(Work.class);
+  private final Map<StageCost, Double> work = new EnumMap<>(StageCost.class);
 
   private StageMeter(Operators operators, LoggedStage stage) {
     this.operators = operators;
@@ -38,11 +38,14 @@ final class StageMeter {
         .filter(node -> taken.stream().noneMatch(other -> other.metrics().equals(node.metrics())))
         .forEach(meter::countOther);
     // Delta's write has no node in the plan.
-    if (!meter.work.containsKey(Work.ROWS_WRITTEN)) {
+    if (!meter.work.containsKey(StageCost.ROWS_WRITTEN)) {
       meter.addRows(
-          Work.ROWS_WRITTEN, Work.BYTES_WRITTEN, stage.rowsWritten(), operators.all.get(0));
+          StageCost.ROWS_WRITTEN,
+          StageCost.BYTES_WRITTEN,
+          stage.rowsWritten(),
+          operators.all.get(0));
     }
-    meter.add(Work.TASKS, (double) stage.tasks());
+    meter.add(StageCost.TASKS, (double) stage.tasks());
     Sampling sampling =
         taken.stream()
             .filter(meter::samplesFor)
@@ -67,14 +70,18 @@ final class StageMeter {
   private void countTaken(PlanNode node) {
     if (Operators.isExchange(node)) {
       long written = stage.value(node, Operators.ROWS_WRITTEN);
-      addRows(Work.ROWS_SHUFFLED, Work.BYTES_SHUFFLED, written, node);
-      addRows(Work.ROWS_FETCHED, Work.BYTES_FETCHED, stage.value(node, Operators.ROWS_READ), node);
-      add(Work.SHUFFLE_BLOCKS, (double) Math.min(written, stage.tasks() * partitions(node)));
+      addRows(StageCost.ROWS_SHUFFLED, StageCost.BYTES_SHUFFLED, written, node);
+      addRows(
+          StageCost.ROWS_FETCHED,
+          StageCost.BYTES_FETCHED,
+          stage.value(node, Operators.ROWS_READ),
+          node);
+      add(StageCost.SHUFFLE_BLOCKS, (double) Math.min(written, stage.tasks() * partitions(node)));
     } else if (Operators.isSort(node)) {
-      addRows(Work.ROWS_SORTED, Work.BYTES_SORTED, Operators.rowsInto(node, stage), node);
-      add(Work.NANOS_SORTING, NANOS_PER_MILLI * (double) stage.value(node, "sort time"));
+      addRows(StageCost.ROWS_SORTED, StageCost.BYTES_SORTED, Operators.rowsInto(node, stage), node);
+      add(StageCost.NANOS_SORTING, NANOS_PER_MILLI * (double) stage.value(node, "sort time"));
     } else {
-      add(Work.ROWS_INTO_TOP_K, (double) Operators.rowsInto(node, stage));
+      add(StageCost.ROWS_INTO_TOP_K, (double) Operators.rowsInto(node, stage));
     }
   }
 
@@ -85,24 +92,27 @@ final class StageMeter {
 
   private void countOther(PlanNode node) {
     if (node.name().startsWith("Scan ") && node.metrics().containsKey("scan time")) {
-      add(Work.NANOS_SCANNING, NANOS_PER_MILLI * (double) stage.value(node, "scan time"));
+      add(StageCost.NANOS_SCANNING, NANOS_PER_MILLI * (double) stage.value(node, "scan time"));
     } else if (node.name().contains("Scan")) {
-      add(Work.BYTES_PARSED, (double) Operators.rowsFrom(node, stage) * operators.rowBytes(node));
+      add(
+          StageCost.BYTES_PARSED,
+          (double) Operators.rowsFrom(node, stage) * operators.rowBytes(node));
     } else if (node.name().matches(WRITES) && !node.text().contains("Noop")) {
-      addRows(Work.ROWS_WRITTEN, Work.BYTES_WRITTEN, Operators.rowsInto(node, stage), node);
+      addRows(
+          StageCost.ROWS_WRITTEN, StageCost.BYTES_WRITTEN, Operators.rowsInto(node, stage), node);
     } else if (node.name().matches(COSTLY_BY_THE_ROW) || Operators.isExchange(node)) {
-      add(Work.ROWS_OF_OTHER_OPERATORS, (double) Operators.rowsInto(node, stage));
+      add(StageCost.ROWS_OF_OTHER_OPERATORS, (double) Operators.rowsInto(node, stage));
     }
   }
 
-  private void addRows(Work byRow, Work byByte, long rows, PlanNode node) {
+  private void addRows(StageCost byRow, StageCost byByte, long rows, PlanNode node) {
     if (rows > 0) {
       add(byRow, (double) rows);
       add(byByte, (double) rows * operators.rowBytes(node));
     }
   }
 
-  private void add(Work kind, double amount) {
+  private void add(StageCost kind, double amount) {
     if (amount > 0) {
       work.merge(kind, amount, Double::sum);
     }

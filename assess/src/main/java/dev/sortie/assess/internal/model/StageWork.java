@@ -3,7 +3,7 @@ package dev.sortie.assess.internal.model;
 import java.util.Map;
 
 /** What one of stock Spark's stages did, and what Sortie would save of its time. */
-public record StageWork(double taskSeconds, Sampling sampling, Map<Work, Double> work) {
+public record StageWork(double taskSeconds, Sampling sampling, Map<StageCost, Double> work) {
   /** Whether the stage only samples a range exchange's input, and what Sortie does instead. */
   public enum Sampling {
     NONE,
@@ -34,8 +34,8 @@ public record StageWork(double taskSeconds, Sampling sampling, Map<Work, Double>
   private double savedByOperators(boolean hasGpu) {
     double modelled = 0;
     double saved = 0;
-    for (Map.Entry<Work, Double> entry : work.entrySet()) {
-      Work kind = entry.getKey();
+    for (Map.Entry<StageCost, Double> entry : work.entrySet()) {
+      StageCost kind = entry.getKey();
       double seconds = entry.getValue() * kind.nanos / 1e9;
       double onGpu = kind.isByTheByte() ? GPU_SHARE_BY_BYTE : GPU_SHARE_BY_ROW;
       modelled += seconds;

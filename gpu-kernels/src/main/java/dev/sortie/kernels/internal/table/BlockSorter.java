@@ -1,9 +1,9 @@
 package dev.sortie.kernels.internal.table;
 
-import dev.sortie.kernels.internal.GroupCut;
 import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
+import dev.sortie.kernels.internal.groups.GroupCut;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +34,7 @@ public interface BlockSorter {
   /** Takes sorted rows, laid out as {@link RowBuilder} says. */
   interface RowSink {
     /**
-     * The rows lie in the window until the next call, and the last ones stay there.
+     * The rows lie in the transfer buffer until the next call, and the last ones stay there.
      *
      * @param ends for each row, where it ends, as a 32-bit distance from {@code rows}
      */
@@ -48,10 +48,10 @@ public interface BlockSorter {
    * Sorts at least one block. A failure may come after the sink has had some rows.
    *
    * @param groups the only rows to build, if not all are wanted
-   * @param window host memory, pinned if it is large, through which blocks go up and rows come
-   *     down. It holds at least the longest block, or the most row bytes of a block and 4 more for
-   *     each of that block's rows, and 256 bytes besides. The rows come in one piece if they fit
-   *     it, with 4 bytes each and those 256.
+   * @param transfer buffer host memory, pinned if it is large, through which blocks go up and rows
+   *     come down. It holds at least the longest block, or the most row bytes of a block and 4 more
+   *     for each of that block's rows, and 256 bytes besides. The rows come in one piece if they
+   *     fit it, with 4 bytes each and those 256.
    */
   void sort(
       BlockSchema schema,
@@ -59,6 +59,6 @@ public interface BlockSorter {
       BlockSupply blocks,
       List<KeyColumn> keys,
       @Nullable GroupCut groups,
-      Scratch window,
+      Scratch transfer,
       RowSink sink);
 }

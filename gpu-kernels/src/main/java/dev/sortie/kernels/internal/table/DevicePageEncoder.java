@@ -10,7 +10,7 @@ public interface DevicePageEncoder extends PageEncoder, AutoCloseable {
   /** A call on rows of usual shapes takes at most this many times their bytes on the device. */
   int DEVICE_BYTES_PER_ROW_BYTE = 8;
 
-  /** Frees the last call's pages, if they did not fit the window. */
+  /** Frees the last call's pages, if they did not fit the transfer buffer. */
   @Override
   void close();
 }

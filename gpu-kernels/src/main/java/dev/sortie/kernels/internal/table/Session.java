@@ -42,9 +42,9 @@ public interface Session extends AutoCloseable {
   /**
    * Empty on the CPU, whose encoder needs no session.
    *
-   * @param window through which dictionaries go up and pages come down
+   * @param transfer buffer through which dictionaries go up and pages come down
    */
-  Optional<DevicePageEncoder> pageEncoder(PageLayout layout, Scratch window);
+  Optional<DevicePageEncoder> pageEncoder(PageLayout layout, Scratch transfer);
 
   /** Totals over this session's calls; all 0 on the CPU. */
   DeviceUse deviceUse();

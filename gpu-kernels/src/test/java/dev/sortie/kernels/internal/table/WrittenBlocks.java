@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.kernels.internal.Column;
-import dev.sortie.kernels.internal.GroupCut;
 import dev.sortie.kernels.internal.GuardedMemory;
 import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Memory;
@@ -16,6 +15,7 @@ import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.block.ColumnDecoder;
 import dev.sortie.kernels.internal.block.RowBuilder;
+import dev.sortie.kernels.internal.groups.GroupCut;
 import dev.sortie.kernels.internal.table.BlockSorter.RunSize;
 import java.util.ArrayList;
 import java.util.Arrays;

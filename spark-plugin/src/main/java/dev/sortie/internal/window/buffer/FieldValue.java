@@ -1,7 +1,7 @@
 package dev.sortie.internal.window.buffer;
 
 import dev.sortie.internal.boundaries.RowField;
-import dev.sortie.internal.vectors.Storage;
+import dev.sortie.internal.vectors.ColumnForm;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
@@ -32,7 +32,7 @@ public final class FieldValue {
   private byte[] bytes = new byte[BYTES_AT + WIDE_DECIMAL_BYTES];
 
   public FieldValue(DataType declared) {
-    type = Storage.sqlType(declared);
+    type = ColumnForm.sqlType(declared);
     isVariable = !UnsafeRow.isFixedLength(type);
     isWideDecimal = isVariable && type instanceof DecimalType;
     unusedBits = isVariable ? 0 : Long.SIZE - Byte.SIZE * type.defaultSize();

@@ -1,7 +1,7 @@
 package dev.sortie.internal.window.buffer;
 
 import dev.sortie.internal.boundaries.RowField;
-import dev.sortie.internal.vectors.Storage;
+import dev.sortie.internal.vectors.ColumnForm;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -43,7 +43,7 @@ public final class ResultSlots {
     inputSlotBytes = Long.BYTES * input.size();
     offsetSlots =
         IntStream.range(0, input.size())
-            .filter(field -> !UnsafeRow.isFixedLength(Storage.sqlType(input.get(field))))
+            .filter(field -> !UnsafeRow.isFixedLength(ColumnForm.sqlType(input.get(field))))
             .map(field -> nullBytes + Long.BYTES * field)
             .toArray();
     fitsInPlace = values.stream().allMatch(value -> !value.isVariable || value.isWideDecimal);

@@ -12,8 +12,8 @@ import dev.sortie.kernels.internal.array.SortOutput;
 import dev.sortie.kernels.internal.array.Spans;
 import dev.sortie.kernels.internal.cpu.sort.CpuRadixSort;
 import dev.sortie.kernels.internal.cpu.sort.CpuRowSort;
-import dev.sortie.kernels.internal.cpu.sort.ExchangeSort;
 import dev.sortie.kernels.internal.cpu.sort.Gather;
+import dev.sortie.kernels.internal.cpu.sort.NetworkSort;
 import dev.sortie.kernels.internal.cpu.sort.RadixSelect;
 import dev.sortie.kernels.internal.cpu.sort.WordSort;
 import dev.sortie.kernels.internal.cpu.sort.Words;
@@ -154,8 +154,8 @@ public final class CpuPrimitives implements Primitives {
     Supplier<WordSort> wordSorts =
         switch (method) {
           case BEST -> CpuRadixSort::new;
-          case NETWORK -> ExchangeSort::byNetworks;
-          case BITONIC -> () -> ExchangeSort.bitonic(segments.longest());
+          case NETWORK -> NetworkSort::byNetworks;
+          case BITONIC -> () -> NetworkSort.bitonic(segments.longest());
         };
     new CpuSegmentedSort(in, segments, wordSorts, out, workspace).sort();
   }

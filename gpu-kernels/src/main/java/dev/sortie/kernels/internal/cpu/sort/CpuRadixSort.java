@@ -26,7 +26,7 @@ public final class CpuRadixSort implements WordSort {
   /** Sorting this many more bits than the count has leaves one word in 16 or fewer tied. */
   private static final int SURPLUS_BITS = 5;
 
-  private final ExchangeSort networks = ExchangeSort.byNetworks();
+  private final NetworkSort networks = NetworkSort.byNetworks();
   private final int[] lowCounts = new int[1 << MAX_DIGIT_BITS];
   private final int[] highCounts = new int[1 << MAX_DIGIT_BITS];
 

@@ -69,7 +69,7 @@ final class CpuSession implements Session {
   }
 
   @Override
-  public Optional<DevicePageEncoder> pageEncoder(PageLayout layout, Scratch window) {
+  public Optional<DevicePageEncoder> pageEncoder(PageLayout layout, Scratch transfer) {
     return Optional.empty();
   }
 

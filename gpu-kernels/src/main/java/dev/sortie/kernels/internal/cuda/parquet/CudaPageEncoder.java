@@ -1,11 +1,11 @@
 package dev.sortie.kernels.internal.cuda.parquet;
 
 import dev.sortie.kernels.internal.DeviceException;
+import dev.sortie.kernels.internal.cuda.driver.BufferedUpload;
 import dev.sortie.kernels.internal.cuda.driver.DeviceMeter;
 import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
 import dev.sortie.kernels.internal.cuda.driver.Kernel;
 import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
-import dev.sortie.kernels.internal.cuda.driver.WindowUpload;
 import dev.sortie.kernels.internal.parquet.ChunkDictionary;
 import dev.sortie.kernels.internal.parquet.PageLayout;
 import dev.sortie.kernels.internal.parquet.PageSink;
@@ -33,18 +33,18 @@ public final class CudaPageEncoder implements DevicePageEncoder {
   private final DeviceMeter meter;
   private final long budget;
   private final PageLayout layout;
-  private final Scratch window;
+  private final Scratch transfer;
   private final StoredPages stored;
 
   /** Only the GPU finds out what the pages need, so this learns from each call that ran short. */
   private double pageBytesPerRowByte = DEVICE_BYTES_PER_ROW_BYTE - 1;
 
-  public CudaPageEncoder(DeviceMeter meter, long budget, PageLayout layout, Scratch window) {
+  public CudaPageEncoder(DeviceMeter meter, long budget, PageLayout layout, Scratch transfer) {
     this.meter = meter;
     this.budget = budget;
     this.layout = layout;
-    this.window = window;
-    stored = new StoredPages(meter, layout, window);
+    this.transfer = transfer;
+    stored = new StoredPages(meter, layout, transfer);
   }
 
   @Override
@@ -84,7 +84,8 @@ public final class CudaPageEncoder implements DevicePageEncoder {
                   work,
                   () -> {
                     known.upload(
-                        new WindowUpload(work, meter, window, work.take(known.uploadedBytes())));
+                        new BufferedUpload(
+                            work, meter, transfer, work.take(known.uploadedBytes())));
                     return cutter.cut(work);
                   });
           DevicePages pages = new DevicePages(layout, cuts, known);

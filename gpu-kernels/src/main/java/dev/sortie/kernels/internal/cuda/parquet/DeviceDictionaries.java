@@ -3,10 +3,10 @@ package dev.sortie.kernels.internal.cuda.parquet;
 import static dev.sortie.kernels.internal.cuda.driver.DeviceWork.roundUp;
 import static dev.sortie.kernels.internal.cuda.driver.KernelStruct.halves;
 
+import dev.sortie.kernels.internal.cuda.driver.BufferedUpload;
 import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
 import dev.sortie.kernels.internal.cuda.driver.Kernel;
 import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
-import dev.sortie.kernels.internal.cuda.driver.WindowUpload;
 import dev.sortie.kernels.internal.parquet.ChunkDictionary;
 import dev.sortie.kernels.internal.parquet.PageLayout;
 import java.util.BitSet;
@@ -82,7 +82,7 @@ final class DeviceDictionaries {
         * IntStream.of(open).mapToLong(i -> dictionaries.get(i).count() / JOB_ENTRIES + 1).sum();
   }
 
-  void upload(WindowUpload upload) {
+  void upload(BufferedUpload upload) {
     for (int column : open) {
       deviceEntries[column] = upload.position();
       upload.append(dictionaries.get(column).entries(), 0, entryBytes(column));

@@ -18,19 +18,19 @@ import org.jspecify.annotations.Nullable;
 final class StoredPages implements AutoCloseable {
   private final DeviceMeter meter;
   private final PageLayout layout;
-  private final Scratch window;
+  private final Scratch transfer;
   private List<PageCut> cuts = List.of();
   private List<PageReport> reports = List.of();
   private long newEntries;
   private long bodies;
 
-  /** Holds the pages if the window cannot. */
+  /** Holds the pages if the transfer buffer cannot. */
   private @Nullable CountedMemory overflow;
 
-  StoredPages(DeviceMeter meter, PageLayout layout, Scratch window) {
+  StoredPages(DeviceMeter meter, PageLayout layout, Scratch transfer) {
     this.meter = meter;
     this.layout = layout;
-    this.window = window;
+    this.transfer = transfer;
   }
 
   void download(DeviceWork work, DevicePages pages, long newEntryBytes) {
@@ -45,10 +45,10 @@ final class StoredPages implements AutoCloseable {
     cuts = IntStream.range(0, pages.count()).mapToObj(pages::cut).toList();
     reports = pages.reports(work);
     long bytes = newEntryBytes + reports.stream().mapToLong(PageReport::storedBytes).sum();
-    if (bytes > window.bytes()) {
+    if (bytes > transfer.bytes()) {
       overflow = new CountedMemory(bytes);
     }
-    newEntries = overflow == null ? window.address() : overflow.address;
+    newEntries = overflow == null ? transfer.address() : overflow.address;
     bodies = newEntries + newEntryBytes;
     meter.copy(work, () -> work.stream().download(pages.output(), newEntries, bytes));
   }

@@ -1,6 +1,5 @@
 package dev.sortie.kernels.internal.cuda.table;
 
-import dev.sortie.kernels.internal.GroupCut;
 import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.BlockSchema;
@@ -8,6 +7,7 @@ import dev.sortie.kernels.internal.cuda.driver.DeviceMeter;
 import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
 import dev.sortie.kernels.internal.cuda.sort.CudaRowSort;
 import dev.sortie.kernels.internal.cuda.sort.RowKeys;
+import dev.sortie.kernels.internal.groups.GroupCut;
 import dev.sortie.kernels.internal.table.BlockSorter;
 import dev.sortie.kernels.internal.table.Scratch;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Decodes a run's blocks into columns, sorts by those that are keys, and gathers rows from them.
  */
 final class CudaBlockSorter implements BlockSorter {
-  private static final int SMALLEST_WINDOW_BYTES = 256;
+  private static final int SMALLEST_TRANSFER_BYTES = 256;
 
   private final DeviceMeter meter;
 
@@ -43,9 +43,9 @@ final class CudaBlockSorter implements BlockSorter {
       BlockSupply blocks,
       List<KeyColumn> keys,
       @Nullable GroupCut groups,
-      Scratch window,
+      Scratch transfer,
       RowSink sink) {
-    window.require(SMALLEST_WINDOW_BYTES);
+    transfer.require(SMALLEST_TRANSFER_BYTES);
     if (size.rowBytes() > MAX_BYTES
         || size.textBytes() > MAX_BYTES
         || size.rows() > Table.MAX_ROWS) {
@@ -56,16 +56,17 @@ final class CudaBlockSorter implements BlockSorter {
             deviceBytes(schema, size),
             work -> {
               DecodedRun run = new DecodedRun(work, schema, size);
-              DeviceColumns columns = run.decode(blocks, meter, window);
+              DeviceColumns columns = run.decode(blocks, meter, transfer);
               long order = order(work, run, keys, size.rows());
               int count =
                   groups == null
                       ? size.rows()
                       : new CudaGroupCut(work, run.columns(), order, size.rows())
                           .keep(groups, keys);
-              return new RowPieces(work, run, columns, order, count).download(meter, window, sink);
+              return new RowPieces(work, run, columns, order, count)
+                  .download(meter, transfer, sink);
             });
-    last.give(sink, window, true);
+    last.give(sink, transfer, true);
   }
 
   private static long order(DeviceWork work, DecodedRun run, List<KeyColumn> keys, int rows) {

@@ -94,8 +94,9 @@ final class CudaSession implements Session {
   }
 
   @Override
-  public Optional<DevicePageEncoder> pageEncoder(PageLayout layout, Scratch window) {
-    return Optional.of(new CudaPageEncoder(meter, backend.deviceMemory().budget(), layout, window));
+  public Optional<DevicePageEncoder> pageEncoder(PageLayout layout, Scratch transfer) {
+    return Optional.of(
+        new CudaPageEncoder(meter, backend.deviceMemory().budget(), layout, transfer));
   }
 
   @Override

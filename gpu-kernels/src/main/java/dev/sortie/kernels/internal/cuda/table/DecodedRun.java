@@ -6,11 +6,11 @@ import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.block.PackedIntegers;
 import dev.sortie.kernels.internal.block.StoredColumn;
+import dev.sortie.kernels.internal.cuda.driver.BufferedUpload;
 import dev.sortie.kernels.internal.cuda.driver.DeviceMeter;
 import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
 import dev.sortie.kernels.internal.cuda.driver.Kernel;
 import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
-import dev.sortie.kernels.internal.cuda.driver.WindowUpload;
 import dev.sortie.kernels.internal.cuda.sort.RowKeys;
 import dev.sortie.kernels.internal.table.BlockSorter.BlockSupply;
 import dev.sortie.kernels.internal.table.BlockSorter.RunSize;
@@ -83,12 +83,12 @@ final class DecodedRun {
   }
 
   /** Uploads the blocks and queues their decoding, after which their own memory is free again. */
-  DeviceColumns decode(BlockSupply supply, DeviceMeter meter, Scratch window) {
+  DeviceColumns decode(BlockSupply supply, DeviceMeter meter, Scratch transfer) {
     long table = work.take(tableBytes(schema, size));
     long list = work.take((long) DeviceColumns.COLUMN_BYTES * schema.columns());
     long mark = work.mark();
-    WindowUpload upload =
-        new WindowUpload(work, meter, window, work.take(uploadedBytes(schema, size)));
+    BufferedUpload upload =
+        new BufferedUpload(work, meter, transfer, work.take(uploadedBytes(schema, size)));
     for (int i = 0; i < size.blocks(); i++) {
       supply.read(i, block -> add(block, upload));
     }
@@ -114,7 +114,7 @@ final class DecodedRun {
     return decoded;
   }
 
-  private void add(Block block, WindowUpload upload) {
+  private void add(Block block, BufferedUpload upload) {
     for (int c = 0; c < schema.columns(); c++) {
       StoredColumn stored = block.column(c);
       describe(stored, block.start(), c);

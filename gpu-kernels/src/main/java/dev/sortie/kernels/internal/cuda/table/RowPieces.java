@@ -14,13 +14,13 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * Has rows.cuh build sorted rows, and downloads them a window at a time. A piece has the same
- * layout on both sides: the rows' ends, and then the rows.
+ * Has rows.cuh build sorted rows, and downloads them a transfer buffer at a time. A piece has the
+ * same layout on both sides: the rows' ends, and then the rows.
  */
 final class RowPieces {
   private static final int ALIGNMENT = 64;
 
-  /** Of a window, for aligning the rows and for reading past the last. */
+  /** Of a transfer buffer, for aligning the rows and for reading past the last. */
   private static final int SPARE_BYTES = 2 * ALIGNMENT;
 
   /** The size of PieceStart in rows.cuh. */
@@ -39,8 +39,8 @@ final class RowPieces {
       return rowsOffset() + rowBytes;
     }
 
-    void give(RowSink sink, Scratch window, boolean isLast) {
-      sink.accept(window.address(), window.address() + rowsOffset(), to - from, isLast);
+    void give(RowSink sink, Scratch transfer, boolean isLast) {
+      sink.accept(transfer.address(), transfer.address() + rowsOffset(), to - from, isLast);
     }
   }
 
@@ -76,23 +76,25 @@ final class RowPieces {
     return (2L * Integer.BYTES + PIECE_START_BYTES) * size.rows() + size.rowBytes();
   }
 
-  /** Gives the sink every piece but the last, which it leaves in the window and returns. */
-  RowPiece download(DeviceMeter meter, Scratch window, RowSink sink) {
-    List<RowPiece> pieces = cut(window.bytes() - SPARE_BYTES);
+  /**
+   * Gives the sink every piece but the last, which it leaves in the transfer buffer and returns.
+   */
+  RowPiece download(DeviceMeter meter, Scratch transfer, RowSink sink) {
+    List<RowPiece> pieces = cut(transfer.bytes() - SPARE_BYTES);
     long mostBytes = pieces.stream().mapToLong(RowPiece::bytes).max().orElseThrow();
-    window.require(mostBytes + ALIGNMENT);
+    transfer.require(mostBytes + ALIGNMENT);
     long built = work.take(mostBytes);
     build(pieces.get(0), built);
     work.stream().await();
     for (int i = 0; ; i++) {
       RowPiece piece = pieces.get(i);
-      meter.copy(work, () -> work.stream().download(built, window.address(), piece.bytes()));
+      meter.copy(work, () -> work.stream().download(built, transfer.address(), piece.bytes()));
       if (i == pieces.size() - 1) {
         return piece;
       }
       // The device builds the next piece while the sink reads this one.
       build(pieces.get(i + 1), built);
-      piece.give(sink, window, false);
+      piece.give(sink, transfer, false);
     }
   }
 

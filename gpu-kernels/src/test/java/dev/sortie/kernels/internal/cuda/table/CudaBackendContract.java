@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import dev.sortie.kernels.internal.DeviceException;
-import dev.sortie.kernels.internal.GroupCut;
 import dev.sortie.kernels.internal.GuardedMemory;
 import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Shape;
@@ -18,6 +17,7 @@ import dev.sortie.kernels.internal.ValueType;
 import dev.sortie.kernels.internal.block.SourceColumn;
 import dev.sortie.kernels.internal.cuda.LowLimits;
 import dev.sortie.kernels.internal.cuda.SkipWithoutDriver;
+import dev.sortie.kernels.internal.groups.GroupCut;
 import dev.sortie.kernels.internal.table.Backend;
 import dev.sortie.kernels.internal.table.BackendContract;
 import dev.sortie.kernels.internal.table.BlockSorter.RunSize;

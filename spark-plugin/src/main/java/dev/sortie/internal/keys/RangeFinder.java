@@ -1,0 +1,32 @@
+package dev.sortie.internal.keys;
+
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+
+/**
+ * Finds a row's range with Spark's comparator, which reads no more of the keys than it must.
+ *
+ * @param bounds distinct ascending rows of the keys' values
+ */
+public record RangeFinder(List<SortOrder> order, List<UnsafeRow> bounds) implements Serializable {
+  /** Gives a row whose only field is the number of bounds before the given one. */
+  public Function<InternalRow, UnsafeRow> open(int partition) {
+    UnsafeProjection keys =
+        KeyEvaluator.projection(order.stream().map(SortOrder::child).toList(), partition);
+    BaseOrdering ordering = KeyEvaluator.orderingOfValues(order);
+    UnsafeRow[] sorted = bounds.toArray(UnsafeRow[]::new);
+    UnsafeRow range = UnsafeRow.createFromByteArray(2 * Long.BYTES, 1);
+    return row -> {
+      int found = Arrays.binarySearch(sorted, keys.apply(row), ordering);
+      range.setInt(0, found < 0 ? ~found : found);
+      return range;
+    };
+  }
+}

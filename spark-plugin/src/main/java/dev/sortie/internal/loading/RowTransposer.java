@@ -1,0 +1,170 @@
+package dev.sortie.internal.loading;
+
+import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
+
+import dev.sortie.arrow.internal.batch.Batch;
+import dev.sortie.arrow.internal.batch.DictionaryBuilder;
+import dev.sortie.arrow.internal.batch.RowBatch;
+import dev.sortie.internal.rows.RowSourceIterator;
+import dev.sortie.internal.vectors.ColumnForm;
+import dev.sortie.internal.vectors.ShortCopies;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.unsafe.Platform;
+
+/** Collects rows, so that they can be turned into columns in one tight loop for each field. */
+public final class RowTransposer {
+  /** Rows that take this much stay in the cache while each field is copied. */
+  private static final int FULL_BYTES = 160 << 10;
+
+  /** Up to here, a loop over a row's words is quicker than a call to the JVM's copy. */
+  private static final int SHORT_BYTES = 32;
+
+  final RowBatch batch = new RowBatch();
+
+  private final int bitsetBytes;
+
+  // The batch's, while fields are copied.
+  private byte[] data = new byte[0];
+  private int[] starts = new int[0];
+  private int rows;
+
+  public RowTransposer(int fields) {
+    bitsetBytes = UnsafeRow.calculateBitSetWidthInBytes(fields);
+  }
+
+  public void add(UnsafeRow row) {
+    copy(row, append(row.getSizeInBytes()));
+  }
+
+  /** Makes room for a row, and returns its offset from the array. */
+  private long append(long bytes) {
+    Batch.checkRowBytes(bytes);
+    long start = BYTE_ARRAY_OFFSET + (long) batch.bytes();
+    batch.list((int) bytes);
+    batch.reserve();
+    return start;
+  }
+
+  private void copy(UnsafeRow row, long to) {
+    Object base = row.getBaseObject();
+    long from = row.getBaseOffset();
+    int bytes = row.getSizeInBytes();
+    byte[] array = batch.data();
+    if (bytes > SHORT_BYTES) {
+      Platform.copyMemory(base, from, array, to, bytes);
+      return;
+    }
+    for (long end = to + bytes; to < end; to += Long.BYTES, from += Long.BYTES) {
+      Platform.putLong(array, to, Platform.getLong(base, from));
+    }
+  }
+
+  /** The row is valid until the next is added. */
+  public void point(UnsafeRow row, int index) {
+    RowSourceIterator.point(row, batch, index);
+  }
+
+  public boolean isFull() {
+    return batch.bytes() >= FULL_BYTES;
+  }
+
+  public void clear() {
+    batch.clear();
+  }
+
+  private void open() {
+    data = batch.data();
+    starts = batch.starts();
+    rows = batch.rows();
+  }
+
+  void copyField(int field, ColumnForm storage, Batch target, int column) {
+    open();
+    copyValidity(field, target.validity(column));
+    switch (storage.columnType) {
+      case BYTES -> {
+        if (!copyIds(field, target, column)) {
+          copyVariable(field, target, column);
+        }
+      }
+      case INT128 -> copyWideDecimals(field, target.values(column));
+      default -> copyFixed(field, storage.columnType.width(), target.values(column));
+    }
+  }
+
+  private void copyValidity(int field, long validity) {
+    long word = BYTE_ARRAY_OFFSET + 8L * (field >>> 6);
+    for (int from = 0; from < rows; from += 64) {
+      long nulls = 0;
+      for (int i = 0, count = Math.min(64, rows - from); i < count; i++) {
+        nulls |= (Platform.getLong(data, word + starts[from + i]) >>> field & 1) << i;
+      }
+      Platform.putLong(null, validity + (from >>> 3), ~nulls);
+    }
+  }
+
+  private long slot(int row, int field) {
+    return Platform.getLong(data, BYTE_ARRAY_OFFSET + bitsetBytes + 8L * field + starts[row]);
+  }
+
+  private boolean isNull(int row, int field) {
+    return (Platform.getLong(data, BYTE_ARRAY_OFFSET + 8L * (field >>> 6) + starts[row]) >>> field
+            & 1)
+        != 0;
+  }
+
+  /** Each value overwrites the excess of the one before. */
+  private void copyFixed(int field, int width, long values) {
+    for (int i = 0; i < rows; i++) {
+      Platform.putLong(null, values + (long) i * width, slot(i, field));
+    }
+  }
+
+  /** Returns false if the column has no dictionary, or has just outgrown it. */
+  private boolean copyIds(int field, Batch target, int column) {
+    DictionaryBuilder dictionary = target.dictionary(column);
+    if (dictionary == null) {
+      return false;
+    }
+    long ids = target.offsets(column);
+    for (int i = 0; i < rows; i++) {
+      long slot = slot(i, field);
+      int id =
+          isNull(i, field) ? 0 : dictionary.idOf(data, starts[i] + (int) (slot >>> 32), (int) slot);
+      if (id < 0) {
+        target.dropDictionary(column);
+        return false;
+      }
+      Platform.putShort(null, ids + 2L * i, (short) id);
+    }
+    return true;
+  }
+
+  private void copyVariable(int field, Batch target, int column) {
+    long offsets = target.offsets(column);
+    int end = 0;
+    Platform.putInt(null, offsets, 0);
+    for (int i = 0; i < rows; i++) {
+      end += isNull(i, field) ? 0 : (int) slot(i, field);
+      Platform.putInt(null, offsets + 4L * (i + 1), end);
+    }
+    target.reserve(column, end);
+    long values = target.values(column);
+    for (int i = 0, start = 0; i < rows; i++, start = end) {
+      end = Platform.getInt(null, offsets + 4L * (i + 1));
+      if (end > start) {
+        long from = BYTE_ARRAY_OFFSET + starts[i] + (slot(i, field) >>> 32);
+        ShortCopies.copyWithExcess(data, from, values + start, end - start);
+      }
+    }
+  }
+
+  /** A row holds the shortest big-endian two's complement. */
+  private void copyWideDecimals(int field, long values) {
+    for (int i = 0; i < rows; i++) {
+      long slot = isNull(i, field) ? 0 : slot(i, field);
+      ColumnForm.putWideDecimal(
+          data, starts[i] + (int) (slot >>> 32), (int) slot, values + 16L * i);
+    }
+  }
+}
