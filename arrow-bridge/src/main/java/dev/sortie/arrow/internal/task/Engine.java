@@ -136,7 +136,7 @@ public final class Engine implements AutoCloseable {
 
   /** Opens the GPU that such a task would get. */
   public GpuStatus gpuStatus(List<String> assignedGpus, long turn) {
-    GpuRegistry.Pick pick = gpus.pick(assignedGpus, turn);
+    GpuRegistry.GpuPick pick = gpus.pick(assignedGpus, turn);
     return pick.gpu() != null
         ? new GpuStatus(true, pick.gpu().description())
         : new GpuStatus(false, pick.reason());
