@@ -71,6 +71,8 @@ public final class RankingExchangeExec extends SortieExchangeExec {
   }
 
   /**
+   * How many ranges so many bytes are worth, or 1 if that is under the fewest.
+   *
    * @param fewest no less than the map tasks: a sample costs a task for each, and every range a
    *     block from each
    */
