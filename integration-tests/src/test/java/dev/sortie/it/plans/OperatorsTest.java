@@ -57,7 +57,7 @@ class OperatorsTest extends OnEachBackend {
           SortMergeJoin    | SELECT * FROM a FULL JOIN b ON a.k <=> b.k AND x % 3 > 0
           SortMergeJoin    | SELECT * FROM a LEFT ANTI JOIN b ON a.k = b.k
           SortMergeJoin    | SELECT a.x, c.x FROM a LEFT JOIN b USING (k) JOIN a c ON a.k = c.k AND c.x < 30
-          Window           | SELECT x, sum(x) OVER (PARTITION BY k ORDER BY x DESC), lag(x) OVER (ORDER BY k, x) FROM a
+          SortieWindow     | SELECT x, sum(x) OVER (PARTITION BY k ORDER BY x DESC), lag(x) OVER (ORDER BY k, x) FROM a
           SortieGroupLimit | SELECT * FROM (SELECT x, rank() OVER (PARTITION BY k ORDER BY x % 5) r FROM a) WHERE r < 3
           SortAggregate    | SELECT k, max(y), min(y) FROM b GROUP BY k
           """)
