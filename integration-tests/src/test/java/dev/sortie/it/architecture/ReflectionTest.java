@@ -44,7 +44,7 @@ class ReflectionTest {
 
   /** The mechanism itself, and what looks into the application's own values. */
   private static final Pattern ALLOWED =
-      Pattern.compile("dev\\.sortie\\.internal\\.(compat\\.(Reflection|Linkage)|rdd\\.Value).*");
+      Pattern.compile("dev\\.sortie\\.internal\\.(compat\\.(Reflection|LinkProbe)|rdd\\.Value).*");
 
   @Test
   void onlyTheProbeReflects() {

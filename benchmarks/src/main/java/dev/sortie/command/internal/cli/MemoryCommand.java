@@ -1,7 +1,7 @@
 package dev.sortie.command.internal.cli;
 
-import static dev.sortie.command.internal.report.TextTable.Heading.figure;
-import static dev.sortie.command.internal.report.TextTable.Heading.text;
+import static dev.sortie.command.internal.report.TextTable.ColumnHeading.figure;
+import static dev.sortie.command.internal.report.TextTable.ColumnHeading.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;

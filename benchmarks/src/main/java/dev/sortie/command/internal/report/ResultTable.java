@@ -1,10 +1,10 @@
 package dev.sortie.command.internal.report;
 
-import static dev.sortie.command.internal.report.TextTable.Heading.figure;
-import static dev.sortie.command.internal.report.TextTable.Heading.text;
+import static dev.sortie.command.internal.report.TextTable.ColumnHeading.figure;
+import static dev.sortie.command.internal.report.TextTable.ColumnHeading.text;
 import static java.util.stream.Collectors.joining;
 
-import dev.sortie.command.internal.report.TextTable.Heading;
+import dev.sortie.command.internal.report.TextTable.ColumnHeading;
 import dev.sortie.command.internal.verify.Side;
 import dev.sortie.command.internal.verify.WrittenFiles;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Results as Markdown tables, padded so that they also read well in a terminal. */
 public final class ResultTable {
-  private record TableColumn(Heading heading, Function<SideResult, String> cell) {}
+  private record TableColumn(ColumnHeading heading, Function<SideResult, String> cell) {}
 
   private static final List<TableColumn> COLUMNS =
       List.of(
@@ -117,7 +117,7 @@ public final class ResultTable {
     return number(low) + "-" + number(high);
   }
 
-  private static String markdown(Stream<Heading> headings, Stream<Stream<String>> rows) {
+  private static String markdown(Stream<ColumnHeading> headings, Stream<Stream<String>> rows) {
     TextTable table = TextTable.markdown(headings.toList());
     return Stream.concat(Stream.of(table.head()), rows.map(cells -> table.row(cells.toArray())))
         .collect(joining("\n", "", "\n"));

@@ -7,13 +7,13 @@ import org.apache.commons.lang3.StringUtils;
 /** Columns of fixed widths, so that each row can be printed as soon as it is known. */
 public final class TextTable {
   /** A longer cell pushes the rest of its row along. */
-  public record Heading(String title, int width, boolean isText) {
-    public static Heading text(String title, int width) {
-      return new Heading(title, width, true);
+  public record ColumnHeading(String title, int width, boolean isText) {
+    public static ColumnHeading text(String title, int width) {
+      return new ColumnHeading(title, width, true);
     }
 
-    public static Heading figure(String title, int width) {
-      return new Heading(title, width, false);
+    public static ColumnHeading figure(String title, int width) {
+      return new ColumnHeading(title, width, false);
     }
 
     private String pad(Object cell) {
@@ -23,25 +23,25 @@ public final class TextTable {
     }
   }
 
-  private final List<Heading> headings;
+  private final List<ColumnHeading> headings;
   private final boolean isMarkdown;
 
-  private TextTable(List<Heading> headings, boolean isMarkdown) {
+  private TextTable(List<ColumnHeading> headings, boolean isMarkdown) {
     this.headings = headings;
     this.isMarkdown = isMarkdown;
   }
 
-  public static TextTable plain(Heading... headings) {
+  public static TextTable plain(ColumnHeading... headings) {
     return new TextTable(List.of(headings), false);
   }
 
-  static TextTable markdown(List<Heading> headings) {
+  static TextTable markdown(List<ColumnHeading> headings) {
     return new TextTable(headings, true);
   }
 
   /** The titles, and Markdown's rule under them. */
   public String head() {
-    String titles = row(headings.stream().map(Heading::title).toArray());
+    String titles = row(headings.stream().map(ColumnHeading::title).toArray());
     return isMarkdown
         ? titles + "\n" + row(headings.stream().map(TextTable::rule).toArray())
         : titles;
@@ -54,7 +54,7 @@ public final class TextTable {
     return isMarkdown ? "| " + String.join(" | ", padded) + " |" : String.join(" ", padded);
   }
 
-  private static String rule(Heading heading) {
+  private static String rule(ColumnHeading heading) {
     return "-".repeat(Math.max(2, heading.width() - 1)) + (heading.isText() ? "-" : ":");
   }
 }

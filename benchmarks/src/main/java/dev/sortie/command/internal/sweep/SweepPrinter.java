@@ -1,7 +1,7 @@
 package dev.sortie.command.internal.sweep;
 
-import static dev.sortie.command.internal.report.TextTable.Heading.figure;
-import static dev.sortie.command.internal.report.TextTable.Heading.text;
+import static dev.sortie.command.internal.report.TextTable.ColumnHeading.figure;
+import static dev.sortie.command.internal.report.TextTable.ColumnHeading.text;
 
 import dev.sortie.command.internal.cases.ExecutorSize;
 import dev.sortie.command.internal.cases.SweepCase;
