@@ -1,5 +1,7 @@
 package dev.sortie.internal.aggregates;
 
+import static dev.sortie.internal.keys.RowLayout.bind;
+
 import dev.sortie.internal.exchange.Routing;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.KeyEvaluator;
@@ -12,7 +14,6 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -21,7 +22,6 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.execution.ProjectExec;
@@ -100,11 +100,6 @@ public final class PickedRows {
 
   private Expression column(int index) {
     return new BoundReference(index, columns.get(index).dataType(), columns.get(index).nullable());
-  }
-
-  static Expression bind(Expression value, List<Attribute> input) {
-    return BindReferences.bindReference(
-        value, package$.MODULE$.AttributeSeq(Scala.seq(input)), false);
   }
 
   public OneRow choice() {

@@ -2,6 +2,7 @@ package dev.sortie.internal.aggregates;
 
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.KeyCost;
+import dev.sortie.internal.keys.RowLayout;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -90,7 +91,7 @@ public final class PickingFunctions {
     List<Attribute> input = Scala.list(aggregate.child().output());
     return Scala.list(aggregate.aggregateExpressions()).stream()
         .flatMap(call -> Scala.list(((Expression) call.aggregateFunction()).children()).stream())
-        .flatMap(argument -> Structs.fields(PickedRows.bind(argument, input)).stream())
+        .flatMap(argument -> Structs.fields(RowLayout.bind(argument, input)).stream())
         .allMatch(KeyCost::isCheap);
   }
 

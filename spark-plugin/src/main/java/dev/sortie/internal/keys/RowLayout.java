@@ -154,6 +154,12 @@ public final class RowLayout implements Serializable {
         .toList();
   }
 
+  /** The same expression, over the fields of rows that have these columns. */
+  public static Expression bind(Expression value, List<? extends Attribute> columns) {
+    return BindReferences.bindReference(
+        value, package$.MODULE$.AttributeSeq(Scala.<Attribute>seq(columns)), false);
+  }
+
   private static SortSchema.Key keyIn(int column, SortOrder key) {
     return new SortSchema.Key(
         column, key.direction() instanceof Descending$, key.nullOrdering() instanceof NullsFirst$);

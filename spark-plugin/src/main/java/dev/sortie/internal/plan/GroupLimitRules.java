@@ -26,9 +26,8 @@ final class GroupLimitRules {
   private GroupLimitRules() {}
 
   static SparkPlan replaceLimits(SparkPlan plan) {
-    return Feature.WINDOWS.refusal().isPresent()
-        ? fuseWithSorts(plan)
-        : dropUnreadRanks(fuseWithSorts(plan));
+    SparkPlan fused = fuseWithSorts(plan);
+    return Feature.WINDOWS.refusal().isPresent() ? fused : dropUnreadRanks(fused);
   }
 
   /** A group limit always has a window or an exchange above it. */

@@ -3,7 +3,7 @@ package dev.sortie.internal.window;
 import dev.sortie.internal.boundaries.MarkedBatches;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.window.buffer.WindowInput;
+import dev.sortie.internal.keys.RowLayout;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -54,7 +54,7 @@ public record WindowSpec(
   }
 
   private List<Expression> bind(List<Expression> keys) {
-    return keys.stream().map(key -> WindowInput.bind(key, input)).toList();
+    return keys.stream().map(key -> RowLayout.bind(key, input)).toList();
   }
 
   List<WindowCall> calls() {

@@ -1,8 +1,8 @@
 package dev.sortie.internal.window.aggregates;
 
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.window.buffer.FieldValue;
-import dev.sortie.internal.window.buffer.WindowInput;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -83,7 +83,7 @@ final class SparkFold {
 
   void evaluate(FieldValue result) {
     if (evaluation == null) {
-      evaluation = UnsafeProjection.create(WindowInput.bind(function.evaluateExpression(), state));
+      evaluation = UnsafeProjection.create(RowLayout.bind(function.evaluateExpression(), state));
     }
     result.set(evaluation.apply(buffer));
   }

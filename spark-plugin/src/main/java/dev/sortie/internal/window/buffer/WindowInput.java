@@ -1,13 +1,11 @@
 package dev.sortie.internal.window.buffer;
 
 import dev.sortie.arrow.internal.store.BlockStore;
-import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.keys.RowLayout;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.package$;
 
 /**
  * What a task's window functions read from.
@@ -18,11 +16,6 @@ import org.apache.spark.sql.catalyst.expressions.package$;
 public record WindowInput(
     List<Attribute> columns, int fields, HeldRows rows, Supplier<BlockStore> store) {
   public Operand operand(Expression value) {
-    return Operand.of(bind(value, columns), fields);
-  }
-
-  public static Expression bind(Expression value, List<? extends Attribute> columns) {
-    return BindReferences.bindReference(
-        value, package$.MODULE$.AttributeSeq(Scala.<Attribute>seq(columns)), false);
+    return Operand.of(RowLayout.bind(value, columns), fields);
   }
 }
