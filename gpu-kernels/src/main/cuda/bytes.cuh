@@ -86,18 +86,18 @@ struct WarpCursor {
   }
 };
 
-// Up to 8 bytes of a text.
-struct TextWord {
-  u32 owner;  // the lane that has the text
-  u32 index;  // among the words of all the warp's texts
-  u32 at;     // in the text
+// Up to 8 bytes of a binary.
+struct BinaryWord {
+  u32 owner;  // the lane that has the binary
+  u32 index;  // among the words of all the warp's binaries
+  u32 at;     // in the binary
   u32 bytes;  // 0 if this lane has no word
 
-  // Where the word lies, given where each lane's text starts.
+  // Where the word lies, given where each lane's binary starts.
   SORTIE_DEVICE u32 place(u32 start) const { return warp_read(start, owner) + at; }
 };
 
-// Each lane has a text. Deals their words out to the lanes in order, so that the work is even and
+// Each lane has a binary. Deals their words out to the lanes in order, so that the work is even and
 // accesses coalesce whatever the lengths. All lanes visit together. Returns the number of words.
 template <class Visit>
 SORTIE_DEVICE u32 for_each_word(u32 length, Visit visit) {
@@ -112,7 +112,7 @@ SORTIE_DEVICE u32 for_each_word(u32 length, Visit visit) {
     }
     const u32 at = 8 * (index - warp_read(first_word, owner));
     const u32 left = warp_read(length, owner) - at;
-    visit(TextWord{owner, index, at, index < words.end ? smaller(left, 8u) : 0});
+    visit(BinaryWord{owner, index, at, index < words.end ? smaller(left, 8u) : 0});
   }
   return words.end;
 }

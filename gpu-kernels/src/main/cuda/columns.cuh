@@ -4,7 +4,7 @@
 #include "bytes.cuh"
 
 // As in Java's Encoding and WordCode. The format is specified in the package `block`.
-enum Encoding : u32 { kNumbers, kPlainText, kDictionary, kWords };
+enum Encoding : u32 { kNumbers, kPlainBinary, kDictionary, kWords };
 constexpr u32 kHasNulls = 128;
 constexpr u32 kLiteral = 255;
 constexpr u32 kBlockHeaderBytes = 8;
@@ -12,7 +12,7 @@ constexpr u32 kBlockHeaderBytes = 8;
 constexpr u32 kVariableWidth = 0;
 constexpr u32 kWideDecimalBytes = 16;
 
-struct TextSpan {
+struct BinarySpan {
   u32 start;
   u32 length;
 };
@@ -29,7 +29,7 @@ struct Column {
   }
 
   // A null's is empty.
-  SORTIE_DEVICE TextSpan text(u32 row) const {
+  SORTIE_DEVICE BinarySpan binary(u32 row) const {
     const u32 entry = ids == nullptr ? row : ids[row];
     return {offsets[entry], is_valid(row) ? offsets[entry + 1] - offsets[entry] : 0};
   }

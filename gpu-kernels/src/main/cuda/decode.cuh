@@ -21,11 +21,11 @@ struct StoredColumn {
   PackedIntegers more;
   u32 encoding;
   u32 validity;
-  u32 text;
+  u32 binary;
   u32 entries;
   u32 symbols;
   u32 codes;
-  slot32 earlier_text_bytes;  // in this column, of the blocks before this one
+  slot32 earlier_binary_bytes;  // in this column, of the blocks before this one
 
   SORTIE_DEVICE bool is_valid(const u8* block, u32 index) const {
     return validity == 0 || has_bit(block + validity, index);
@@ -57,16 +57,16 @@ struct EntryStarts {
   }
 
   SORTIE_DEVICE void mark(const u8* block, const StoredColumn& stored) {
-    WarpCursor text = {stored.text};
+    WarpCursor binary = {stored.binary};
     for (u32 first = 0; first * step(stored) < stored.entries; first += kWarp) {
       const u32 from = (first + lane_index()) * step(stored);
       const u32 to = smaller(stored.entries, from + step(stored));
-      marks[first + lane_index()] = text.take(bytes_of(block, stored, from, to));
+      marks[first + lane_index()] = binary.take(bytes_of(block, stored, from, to));
     }
     block_sync();
   }
 
-  SORTIE_DEVICE TextSpan find(const u8* block, const StoredColumn& stored, u32 id) const {
+  SORTIE_DEVICE BinarySpan find(const u8* block, const StoredColumn& stored, u32 id) const {
     return {marks[id / step(stored)] + bytes_of(block, stored, id - id % step(stored), id),
             u32(stored.more.get(block, id))};
   }
@@ -74,7 +74,7 @@ struct EntryStarts {
 
 struct DecodeColumns : Tiling<kWarp, 1> {
   struct Args {
-    Columns columns;  // whose validity and texts are zeroed
+    Columns columns;  // whose validity and binaries are zeroed
     const StoredBlock* blocks;
   };
   using Shared = EntryStarts;
@@ -104,34 +104,34 @@ struct DecodeColumns : Tiling<kWarp, 1> {
     }
   }
 
-  // Only a dictionary's texts have a start.
-  static SORTIE_DEVICE TextSpan text_of(const Slice& s, const EntryStarts& entries, u32 i) {
+  // Only a dictionary's binaries have a start.
+  static SORTIE_DEVICE BinarySpan binary_of(const Slice& s, const EntryStarts& entries, u32 i) {
     if (i >= s.rows) return {};
     const u32 integer = u32(s.stored.integers.get(s.block, i));
     if (s.stored.encoding != kDictionary) return {0, integer};
-    return s.stored.is_valid(s.block, i) ? entries.find(s.block, s.stored, integer) : TextSpan{};
+    return s.stored.is_valid(s.block, i) ? entries.find(s.block, s.stored, integer) : BinarySpan{};
   }
 
-  static SORTIE_DEVICE void decode_texts(const Slice& s, EntryStarts& entries) {
+  static SORTIE_DEVICE void decode_binaries(const Slice& s, EntryStarts& entries) {
     const u32 encoding = s.stored.encoding;
-    const u32 origin = s.stored.earlier_text_bytes;
+    const u32 origin = s.stored.earlier_binary_bytes;
     if (encoding == kDictionary) entries.mark(s.block, s.stored);
     if (s.first_row == 0 && lane_index() == 0) s.column.offsets[0] = 0;
     WarpCursor written = {origin};
-    WarpCursor literals = {s.stored.text};
+    WarpCursor literals = {s.stored.binary};
     const u8* codes = s.block + s.stored.codes;
     for (u32 first = 0; first < s.rows; first += kWarp) {
       const u32 i = first + lane_index();
-      const TextSpan text = text_of(s, entries, i);
-      const u32 target = written.take(text.length);
-      if (i < s.rows) s.column.offsets[s.first_row + i + 1] = target + text.length;
+      const BinarySpan binary = binary_of(s, entries, i);
+      const u32 target = written.take(binary.length);
+      if (i < s.rows) s.column.offsets[s.first_row + i + 1] = target + binary.length;
       if (encoding == kDictionary) {
-        for_each_word(text.length, [&](TextWord word) {
-          const u64 bytes = load_bytes(s.block + word.place(text.start), word.bytes);
+        for_each_word(binary.length, [&](BinaryWord word) {
+          const u64 bytes = load_bytes(s.block + word.place(binary.start), word.bytes);
           set_bytes(s.column.values + word.place(target), bytes);
         });
       } else if (encoding == kWords) {
-        const u32 words = for_each_word(text.length, [&](TextWord word) {
+        const u32 words = for_each_word(binary.length, [&](BinaryWord word) {
           const u32 code = word.bytes == 0 ? kLiteral : codes[word.index];
           const u32 literal = literals.take(code == kLiteral ? word.bytes : 0);
           const u32 source = code == kLiteral ? literal : s.stored.symbols + 8 * code;
@@ -141,8 +141,8 @@ struct DecodeColumns : Tiling<kWarp, 1> {
         codes += words;
       }
     }
-    if (encoding == kPlainText) {
-      warp_copy(s.block + s.stored.text, s.column.values + origin, written.end - origin);
+    if (encoding == kPlainBinary) {
+      warp_copy(s.block + s.stored.binary, s.column.values + origin, written.end - origin);
     }
   }
 
@@ -153,6 +153,6 @@ struct DecodeColumns : Tiling<kWarp, 1> {
                          block.columns[index], a.columns.list[index], block.first_row, block.rows};
     if (slice.column.validity != nullptr) decode_validity(slice);
     if (slice.stored.encoding == kNumbers) return decode_numbers(slice);
-    decode_texts(slice, entries);
+    decode_binaries(slice, entries);
   }
 };

@@ -74,7 +74,7 @@ struct ColumnPlan {
   u64 bases[2];
   u8 bits[2];
   bool has_nulls;
-  u32 text_bytes;
+  u32 binary_bytes;
   u32 codes;
   u32 literal_bytes;
   u32 bytes;
@@ -111,7 +111,7 @@ struct ColumnSlice {
   }
 
   SORTIE_DEVICE bool packs_lengths() const {
-    return coding.encoding == kPlainText || coding.encoding == kWords;
+    return coding.encoding == kPlainBinary || coding.encoding == kWords;
   }
 
   // A null number or id is stored as the base, so that it widens no range.
@@ -119,16 +119,18 @@ struct ColumnSlice {
 
   // The number, sign-extended, the id or the length.
   SORTIE_DEVICE u64 integer(u32 row, u32 half) const {
-    if (packs_lengths()) return column.text(row).length;
+    if (packs_lengths()) return column.binary(row).length;
     if (coding.encoding == kDictionary) return column.ids[row];
     const u64 sign = u64{1} << (8 * column.half_width() - 1);
     return (column.number(row, half) ^ sign) - sign;
   }
 
-  SORTIE_DEVICE TextSpan text(u32 i) const { return i < rows ? column.text(order[i]) : TextSpan{}; }
+  SORTIE_DEVICE BinarySpan binary(u32 i) const {
+    return i < rows ? column.binary(order[i]) : BinarySpan{};
+  }
 
-  SORTIE_DEVICE u64 load(TextWord word, TextSpan text) const {
-    return load_bytes(column.values + word.place(text.start), word.bytes);
+  SORTIE_DEVICE u64 load(BinaryWord word, BinarySpan binary) const {
+    return load_bytes(column.values + word.place(binary.start), word.bytes);
   }
 
   SORTIE_DEVICE u32 integer_bytes(u32 bits) const {
@@ -177,19 +179,19 @@ struct PlanColumns : Tiling<kWarp, 1> {
     return warp_ballot(found) != 0;
   }
 
-  static SORTIE_DEVICE void count_texts(const ColumnSlice& slice, ColumnPlan& plan) {
-    u32 text_bytes = 0;
+  static SORTIE_DEVICE void count_binaries(const ColumnSlice& slice, ColumnPlan& plan) {
+    u32 binary_bytes = 0;
     u32 literal_bytes = 0;
     for (u32 first = 0; first < slice.rows; first += kWarp) {
-      const TextSpan text = slice.text(first + lane_index());
-      text_bytes += text.length;
+      const BinarySpan binary = slice.binary(first + lane_index());
+      binary_bytes += binary.length;
       if (slice.coding.encoding == kWords) {
-        plan.codes += for_each_word(text.length, [&](TextWord word) {
-          if (slice.coding.code(slice.load(word, text)) == kLiteral) literal_bytes += word.bytes;
+        plan.codes += for_each_word(binary.length, [&](BinaryWord word) {
+          if (slice.coding.code(slice.load(word, binary)) == kLiteral) literal_bytes += word.bytes;
         });
       }
     }
-    plan.text_bytes = warp_sum(text_bytes);
+    plan.binary_bytes = warp_sum(binary_bytes);
     plan.literal_bytes = warp_sum(literal_bytes);
   }
 
@@ -204,10 +206,10 @@ struct PlanColumns : Tiling<kWarp, 1> {
       plan.bytes += plan_integers(slice, 1, plan.bases[1], plan.bits[1]);
     }
     if (encoding != kNumbers) {
-      count_texts(slice, plan);
-      plan.bytes += encoding == kWords       ? 12 + plan.codes + plan.literal_bytes
-                    : encoding == kPlainText ? 4 + plan.text_bytes
-                                             : 4;
+      count_binaries(slice, plan);
+      plan.bytes += encoding == kWords         ? 12 + plan.codes + plan.literal_bytes
+                    : encoding == kPlainBinary ? 4 + plan.binary_bytes
+                                               : 4;
     }
     if (lane_index() == 0) a.plans[block_index()] = plan;
   }
@@ -260,13 +262,13 @@ struct EncodeColumns : Tiling<kWarp, 1> {
     return out + slice.integer_bytes(bits);
   }
 
-  static SORTIE_DEVICE void write_text(const ColumnSlice& slice, u8* out) {
+  static SORTIE_DEVICE void write_binary(const ColumnSlice& slice, u8* out) {
     WarpCursor written = {0};
     for (u32 first = 0; first < slice.rows; first += kWarp) {
-      const TextSpan text = slice.text(first + lane_index());
-      const u32 target = written.take(text.length);
-      for_each_word(text.length, [&](TextWord word) {
-        const u64 bytes = slice.load(word, text);
+      const BinarySpan binary = slice.binary(first + lane_index());
+      const u32 target = written.take(binary.length);
+      for_each_word(binary.length, [&](BinaryWord word) {
+        const u64 bytes = slice.load(word, binary);
         set_bytes(out + word.place(target), bytes);
       });
     }
@@ -275,9 +277,9 @@ struct EncodeColumns : Tiling<kWarp, 1> {
   static SORTIE_DEVICE void write_words(const ColumnSlice& slice, u8* codes, u8* literals) {
     WarpCursor written = {0};
     for (u32 first = 0; first < slice.rows; first += kWarp) {
-      const TextSpan text = slice.text(first + lane_index());
-      const u32 words = for_each_word(text.length, [&](TextWord word) {
-        const u64 bytes = slice.load(word, text);
+      const BinarySpan binary = slice.binary(first + lane_index());
+      const u32 words = for_each_word(binary.length, [&](BinaryWord word) {
+        const u64 bytes = slice.load(word, binary);
         const u32 code = slice.coding.code(bytes);
         const u32 target = written.take(code == kLiteral ? word.bytes : 0);
         if (word.bytes != 0) set_bytes(codes + word.index, code);
@@ -294,13 +296,13 @@ struct EncodeColumns : Tiling<kWarp, 1> {
     u8* out = a.out + a.cuts[block_index() / a.columns.count].start + plan.start;
     out = write_field(out, encoding + (plan.has_nulls ? kHasNulls : 0), 1);
     if (plan.has_nulls) out = write_validity(slice, out);
-    if (encoding != kNumbers) out = write_field(out, plan.text_bytes, 4);
+    if (encoding != kNumbers) out = write_field(out, plan.binary_bytes, 4);
     if (encoding == kWords)
       out = write_field(write_field(out, plan.codes, 4), plan.literal_bytes, 4);
     warp_copy(slice.coding.repeated, out, slice.coding.repeated_bytes);
     out = write_integers(slice, 0, plan.bases[0], plan.bits[0], out + slice.coding.repeated_bytes);
     if (slice.column.halves() == 2) write_integers(slice, 1, plan.bases[1], plan.bits[1], out);
-    if (encoding == kPlainText) write_text(slice, out);
+    if (encoding == kPlainBinary) write_binary(slice, out);
     if (encoding == kWords) write_words(slice, out, out + plan.codes);
   }
 };

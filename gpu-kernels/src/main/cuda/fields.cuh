@@ -6,33 +6,33 @@
 //   null flag    only if it has a validity buffer    0 for the rows that go first
 //   number       an integer or a float               see KeyOrder
 //                a 128-bit integer                   two numbers: the high half, then the low
-//   text         bytes                               big-endian, continued with zeros for ever
-//   length       after a text                        tells "a" from "a\0"
+//   binary         bytes                               big-endian, continued with zeros for ever
+//   length       after a binary                        tells "a" from "a\0"
 //
 // A descending key inverts all its fields but the null flag. All null rows have equal fields.
 //
 // The first sort is by one word. Each field gives its live bits: the value less the column's
 // minimum, without the high bits that the range does not need and the low bits that never vary.
-// A text gives its first 8 bytes. For a nullable date of 2,500 days and an id below 500,000:
+// A binary gives its first 8 bytes. For a nullable date of 2,500 days and an id below 500,000:
 //
 //   31     30          19 18                 0
 //   +------+-------------+--------------------+
 //   | null | date - min  |      id - min      |     32 bits, so four passes over 4-byte words
 //   +------+-------------+--------------------+
 //
-// The word ends at 64 bits, or after a text that is longer than 8 bytes. If anything was left out,
-// rows whose words tie are refined: see ties.cuh.
+// The word ends at 64 bits, or after a binary that is longer than 8 bytes. If anything was left
+// out, rows whose words tie are refined: see ties.cuh.
 #pragma once
 
 #include "bytes.cuh"
 
-enum FieldType : u32 { kNullFlag, kNumber, kText, kLength };
+enum FieldType : u32 { kNullFlag, kNumber, kBinary, kLength };
 
-struct Text {
+struct Binary {
   const u8* bytes;
   u32 length;
 
-  // Eight bytes from `at`, the first of them highest. It may read up to 15 bytes past the text.
+  // Eight bytes from `at`, the first of them highest. It may read up to 15 bytes past the binary.
   SORTIE_DEVICE u64 word(u32 at) const {
     if (at >= length) return 0;
     const u64 all = reverse_bytes(load_unaligned(bytes + at));
@@ -57,7 +57,7 @@ struct Field {
 
   SORTIE_DEVICE bool has_value(u32 row) const { return type == kNullFlag || !is_null(row); }
 
-  SORTIE_DEVICE Text text(u32 row) const {
+  SORTIE_DEVICE Binary binary(u32 row) const {
     return {values.as<u8>() + offsets[row], is_null(row) ? 0 : offsets[row + 1] - offsets[row]};
   }
 
@@ -67,10 +67,10 @@ struct Field {
         return u64{is_null(row)} ^ values.order.flip;
       case kNumber:
         return is_null(row) ? 0 : values.ordered(u64{row} * stride);
-      case kText:
-        return text(row).word(0) ^ values.order.flip;
+      case kBinary:
+        return binary(row).word(0) ^ values.order.flip;
       default:
-        return text(row).length ^ values.order.flip;
+        return binary(row).length ^ values.order.flip;
     }
   }
 };
@@ -87,9 +87,9 @@ struct Difference {
   u64 tail;      // the row's bytes in that field, from there on and from the top of the word down
 };
 
-// kLanes threads, 1 or a whole warp, make the same call, and share the work on long texts.
+// kLanes threads, 1 or a whole warp, make the same call, and share the work on long binaries.
 template <u32 kLanes>
-SORTIE_DEVICE Difference compare_texts(Text mine, Text theirs, u64 flip) {
+SORTIE_DEVICE Difference compare_binaries(Binary mine, Binary theirs, u64 flip) {
   const u32 longest = larger(mine.length, theirs.length);
   for (u32 first = 0; first < longest; first += 8 * kLanes) {
     u32 at = first + 8 * (thread_index() % kLanes);
@@ -114,9 +114,9 @@ SORTIE_DEVICE Difference compare_rows(Fields fields, u32 row, const Field* other
   u64 position = 0;
   for (u32 f = 0; f < fields.count; f++) {
     const Field& field = fields.list[f];
-    if (field.type == kText) {
-      const Difference found = compare_texts<kLanes>(field.text(row), others[f].text(other_row),
-                                                     field.values.order.flip);
+    if (field.type == kBinary) {
+      const Difference found = compare_binaries<kLanes>(
+          field.binary(row), others[f].binary(other_row), field.values.order.flip);
       if (found.sign != 0) return {found.sign, position + found.position, found.tail};
     } else {
       const u64 a = field.value(row) << (64 - 8 * field.bytes);

@@ -115,7 +115,7 @@ struct PageArgs {
 
 // Each lane of a warp copies some bytes of its own into memory that was zeroed.
 SORTIE_DEVICE void copy_each(const u8* from, u32 source, u8* to, u32 target, u32 length) {
-  for_each_word(length, [&](TextWord word) {
+  for_each_word(length, [&](BinaryWord word) {
     const u64 bytes = load_bytes(from + word.place(source), word.bytes);
     set_bytes(to + word.place(target), bytes);
   });

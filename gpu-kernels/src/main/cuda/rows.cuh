@@ -20,7 +20,7 @@ struct MeasureRows : RowTiling {
     u32 bytes = a.least_bytes;
     for (u32 c = 0; c < a.columns.count; c++) {
       const Column& column = a.columns.list[c];
-      if (column.width == kVariableWidth) bytes += in_whole_words(column.text(row).length);
+      if (column.width == kVariableWidth) bytes += in_whole_words(column.binary(row).length);
     }
     a.sizes[row] = bytes;
   }
@@ -171,13 +171,13 @@ struct BuildRows : RowTiling {
       const Column& column = a.columns.list[c];
       const u64 offset = u64{8 * next_word} << 32;
       if (column.width == kVariableWidth) {
-        const TextSpan text = column.text(row);
-        const u8* bytes = column.values + text.start;
-        if (lane == 0) out[null_words + c] = column.is_valid(row) ? offset | text.length : 0;
-        for (u32 at = 8 * lane; at < text.length; at += 8 * a.lanes) {
-          out[next_word + at / 8] = load_bytes(bytes + at, text.length - at);
+        const BinarySpan binary = column.binary(row);
+        const u8* bytes = column.values + binary.start;
+        if (lane == 0) out[null_words + c] = column.is_valid(row) ? offset | binary.length : 0;
+        for (u32 at = 8 * lane; at < binary.length; at += 8 * a.lanes) {
+          out[next_word + at / 8] = load_bytes(bytes + at, binary.length - at);
         }
-        next_word += divide_up(text.length, 8);
+        next_word += divide_up(binary.length, 8);
       } else if (column.width == kWideDecimalBytes) {
         if (lane == 0) {
           const u64 valid = 0 - u64{column.is_valid(row)};

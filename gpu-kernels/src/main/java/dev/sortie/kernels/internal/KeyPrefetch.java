@@ -34,7 +34,7 @@ public final class KeyPrefetch {
     int sum = 0;
     for (int key = firstKey; key < Math.min(keys.size(), firstKey + MOST_KEYS); key++) {
       Column column = table.column(keys.get(key).column());
-      sum += column.isVariable() ? touchTexts(column, count) : touchNumbers(column, count);
+      sum += column.isVariable() ? touchBinaries(column, count) : touchNumbers(column, count);
     }
     touched = sum;
   }
@@ -49,7 +49,7 @@ public final class KeyPrefetch {
     return sum;
   }
 
-  private int touchTexts(Column column, int count) {
+  private int touchBinaries(Column column, int count) {
     long values = column.values();
     int sum = 0;
     for (int i = 0; i < count; i++) {

@@ -16,7 +16,7 @@ final class ComputedVectors {
 
   private final ColumnForm[] storages;
   private final OnHeapColumnVector[] vectors;
-  private long textBytes;
+  private long binaryBytes;
 
   ComputedVectors(List<DataType> types) {
     storages = types.stream().map(ColumnForm::of).toArray(ColumnForm[]::new);
@@ -47,19 +47,19 @@ final class ComputedVectors {
           vector.putDecimal(
               at, row.getDecimal(field, type.precision(), type.scale()), type.precision());
         }
-        case STRING -> putText(vector, at, row.getUTF8String(field));
-        default -> putText(vector, at, UTF8String.fromBytes(row.getBinary(field)));
+        case STRING -> putBinary(vector, at, row.getUTF8String(field));
+        default -> putBinary(vector, at, UTF8String.fromBytes(row.getBinary(field)));
       }
     }
   }
 
-  private void putText(OnHeapColumnVector vector, int at, UTF8String text) {
-    vector.putByteArray(at, text.getBytes());
-    textBytes += text.numBytes();
+  private void putBinary(OnHeapColumnVector vector, int at, UTF8String binary) {
+    vector.putByteArray(at, binary.getBytes());
+    binaryBytes += binary.numBytes();
   }
 
   boolean isFull() {
-    return textBytes >= FULL_BYTES;
+    return binaryBytes >= FULL_BYTES;
   }
 
   ColumnVector vector(int field) {
@@ -67,7 +67,7 @@ final class ComputedVectors {
   }
 
   void clear() {
-    textBytes = 0;
+    binaryBytes = 0;
     for (OnHeapColumnVector vector : vectors) {
       vector.reset();
     }

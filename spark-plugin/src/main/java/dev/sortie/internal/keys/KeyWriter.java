@@ -102,8 +102,8 @@ public interface KeyWriter {
   }
 
   private static void writeString(SpecializedGetters from, int index, KeyDigest out) {
-    UTF8String text = from.getUTF8String(index);
-    out.putBytes(text.getBaseObject(), text.getBaseOffset(), text.numBytes());
+    UTF8String binary = from.getUTF8String(index);
+    out.putBytes(binary.getBaseObject(), binary.getBaseOffset(), binary.numBytes());
   }
 
   private static KeyWriter ofArray(KeyWriter element) {

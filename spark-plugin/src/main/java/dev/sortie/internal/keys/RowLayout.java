@@ -42,8 +42,8 @@ public final class RowLayout implements Serializable {
   /** Each costs every row, though few rows tie on so many. */
   private static final int MAX_EAGER_KEYS = 8;
 
-  /** Of a computed text, which would otherwise wait and spill beside its row. */
-  private static final int EAGER_TEXT_BYTES = 16;
+  /** Of a computed binary, which would otherwise wait and spill beside its row. */
+  private static final int EAGER_BINARY_BYTES = 16;
 
   public final List<BoundReference> payload;
   public final List<Expression> hidden = new ArrayList<>();
@@ -112,7 +112,7 @@ public final class RowLayout implements Serializable {
     return rangeFinder != null;
   }
 
-  /** The same order with few eager keys, which end with the start of any computed text. */
+  /** The same order with few eager keys, which end with the start of any computed binary. */
   public RowLayout withShortEagerKeys() {
     List<SortOrder> few = new ArrayList<>();
     for (SortOrder key : eagerKeys.subList(0, Math.min(eagerKeys.size(), MAX_EAGER_KEYS))) {
@@ -126,11 +126,11 @@ public final class RowLayout implements Serializable {
     return new RowLayout(order, few.size(), payload);
   }
 
-  private static Expression startOf(Expression text) {
+  private static Expression startOf(Expression binary) {
     return new Substring(
-        new Cast(text, DataTypes.BinaryType, Option.empty()),
+        new Cast(binary, DataTypes.BinaryType, Option.empty()),
         new Literal(1, DataTypes.IntegerType),
-        new Literal(EAGER_TEXT_BYTES, DataTypes.IntegerType));
+        new Literal(EAGER_BINARY_BYTES, DataTypes.IntegerType));
   }
 
   public static SortOrder ascending(Expression value) {

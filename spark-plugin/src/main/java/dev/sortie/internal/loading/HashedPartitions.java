@@ -75,10 +75,10 @@ final class HashedPartitions {
     for (BoundReference key : keys) {
       Object value = SAMPLES.get(key.dataType());
       row[key.ordinal()] = value;
-      if (value instanceof UTF8String text) {
+      if (value instanceof UTF8String binary) {
         hash =
             Murmur3_x86_32.hashUnsafeBytes(
-                text.getBaseObject(), text.getBaseOffset(), text.numBytes(), hash);
+                binary.getBaseObject(), binary.getBaseOffset(), binary.numBytes(), hash);
       } else if (value instanceof Long number) {
         hash = Murmur3_x86_32.hashLong(number, hash);
       } else if (value instanceof Integer number) {
@@ -97,7 +97,7 @@ final class HashedPartitions {
     for (BoundReference key : keys) {
       Object sample = SAMPLES.get(key.dataType());
       if (sample instanceof UTF8String) {
-        addTexts(batch, key.ordinal(), rows, hashes);
+        addBinaries(batch, key.ordinal(), rows, hashes);
       } else {
         addNumbers(batch, key.ordinal(), sample instanceof Long, rows, hashes);
       }
@@ -128,12 +128,12 @@ final class HashedPartitions {
     }
   }
 
-  private static void addTexts(Batch batch, int key, int rows, long hashes) {
+  private static void addBinaries(Batch batch, int key, int rows, long hashes) {
     DictionaryBuilder dictionary = batch.dictionary(key);
     long validity = batch.validity(key);
     long ids = batch.offsets(key);
     long offsets = dictionary == null ? ids : dictionary.offsets();
-    long texts = dictionary == null ? batch.values(key) : dictionary.texts();
+    long binaries = dictionary == null ? batch.values(key) : dictionary.binaries();
     for (int i = 0; i < rows; i++) {
       if (hasValue(validity, i)) {
         long entry =
@@ -144,7 +144,7 @@ final class HashedPartitions {
         Platform.putInt(
             null,
             hashes + 4L * i,
-            Murmur3_x86_32.hashUnsafeBytes(null, texts + start, length, hash));
+            Murmur3_x86_32.hashUnsafeBytes(null, binaries + start, length, hash));
       }
     }
   }

@@ -134,7 +134,7 @@ final class SortTask implements RowSource {
       sorter.breakTiesWith(tieOrder(byLaterKeys));
     }
     List<SortOrder> keys = layout.allKeys();
-    sorter.cutLongTexts(
+    sorter.cutLongBinaries(
         key -> tieOrder(new KeyComparator(keys.subList(key, keys.size()), failure)));
     scope.onClose(sorter::close);
     return sorter;

@@ -165,10 +165,11 @@ public final class BlockCompressor {
   /** An alphabet is several times as quick, so LZ4 must beat it as it must beat no compression. */
   private void choose(Choice choice, byte[] block, ColumnExtent column) {
     int length = column.end() - column.start();
-    int textBytes = column.plainText() == 0 ? 0 : column.end() - column.plainText();
+    int binaryBytes = column.plainBinary() == 0 ? 0 : column.end() - column.plainBinary();
     SmallAlphabet alphabet =
-        textBytes == 0 ? null : SmallAlphabet.of(block, column.plainText(), column.end());
-    int packed = alphabet == null ? length : length - textBytes + alphabet.packedBytes(textBytes);
+        binaryBytes == 0 ? null : SmallAlphabet.of(block, column.plainBinary(), column.end());
+    int packed =
+        alphabet == null ? length : length - binaryBytes + alphabet.packedBytes(binaryBytes);
     choice.method = pays(packed, length, column) ? ALPHABET : AS_IT_IS;
     if (pays(byLz4(block, column), choice.method == ALPHABET ? packed : length, column)) {
       choice.method = LZ4;
@@ -194,7 +195,7 @@ public final class BlockCompressor {
   private int putColumn(
       Choice choice, byte[] block, int done, ColumnExtent column, ByteBuffer body) {
     SmallAlphabet alphabet = choice.alphabet;
-    int from = alphabet != null ? column.plainText() : column.start();
+    int from = alphabet != null ? column.plainBinary() : column.start();
     int length = column.end() - from;
     int stored = length;
     if (choice.method == LZ4) {

@@ -108,10 +108,10 @@ final class NestedValues {
     @SuppressWarnings("NullAway.Init") // Nothing is written before it is opened.
     WritableColumnVector vector;
 
-    /** The array that holds all of a vector's text, once it is known, and where that starts. */
-    @Nullable Object textBase;
+    /** The array that holds all of a vector's binary, once it is known, and where that starts. */
+    @Nullable Object binaryBase;
 
-    long textOrigin;
+    long binaryOrigin;
 
     TypeNode(DataType declared) {
       type = ColumnForm.sqlType(declared);
@@ -135,7 +135,7 @@ final class NestedValues {
 
     void open(WritableColumnVector values, boolean isNew) {
       vector = values;
-      textOrigin = 0;
+      binaryOrigin = 0;
       if (isNew) {
         decoded.clear();
       }
@@ -147,7 +147,9 @@ final class NestedValues {
     /** Writes a value of variable width, padded with zeros to whole words, and gives its length. */
     int write(int row, int at) {
       if (storage != ColumnForm.OPAQUE) {
-        return storage == ColumnForm.WIDE_DECIMAL ? writeWideDecimal(row, at) : writeText(row, at);
+        return storage == ColumnForm.WIDE_DECIMAL
+            ? writeWideDecimal(row, at)
+            : writeBinary(row, at);
       } else if (type instanceof StructType) {
         return writeStruct(row, at);
       }
@@ -184,7 +186,7 @@ final class NestedValues {
           int length =
               field.storage == ColumnForm.OPAQUE
                   ? field.write(row, end)
-                  : field.writeText(row, end);
+                  : field.writeBinary(row, end);
           slot = (long) (end - at) << 32 | length;
           end += toWords(length);
         }
@@ -209,7 +211,7 @@ final class NestedValues {
           slot = number(first + i);
         } else {
           int length =
-              storage == ColumnForm.STRING ? writeText(first + i, end) : write(first + i, end);
+              storage == ColumnForm.STRING ? writeBinary(first + i, end) : write(first + i, end);
           slot = (long) (end - at) << 32 | length;
           end += toWords(length);
         }
@@ -244,20 +246,20 @@ final class NestedValues {
       };
     }
 
-    int writeText(int row, int at) {
+    int writeBinary(int row, int at) {
       if (vector.hasDictionary()) {
         long span = decoded.span(vector.getDictionaryIds().getDictId(row), vector, row);
         return copyPadded(decoded.bytes(), span >>> 32, (int) span, at);
       }
       int length = vector.getArrayLength(row);
-      if (textOrigin == 0 && length > 0) {
-        UTF8String text = vector.getUTF8String(row);
-        textBase = text.getBaseObject();
-        textOrigin = text.getBaseOffset() - vector.getArrayOffset(row);
+      if (binaryOrigin == 0 && length > 0) {
+        UTF8String binary = vector.getUTF8String(row);
+        binaryBase = binary.getBaseObject();
+        binaryOrigin = binary.getBaseOffset() - vector.getArrayOffset(row);
       }
       return length == 0
           ? 0
-          : copyPadded(textBase, textOrigin + vector.getArrayOffset(row), length, at);
+          : copyPadded(binaryBase, binaryOrigin + vector.getArrayOffset(row), length, at);
     }
 
     int copyPadded(@Nullable Object base, long from, int length, int at) {

@@ -23,14 +23,14 @@ public final class VectorCopier {
   private final DataType type;
   private final ColumnForm storage;
   private final VectorRows rows = new VectorRows();
-  private final TextCopier texts;
+  private final BinaryCopier binaries;
 
   public VectorCopier(Batch batch, int column, DataType type) {
     this.batch = batch;
     this.column = column;
     this.type = ColumnForm.sqlType(type);
     storage = ColumnForm.of(type);
-    texts = new TextCopier(batch, column, rows, type);
+    binaries = new BinaryCopier(batch, column, rows, type);
   }
 
   /**
@@ -57,7 +57,7 @@ public final class VectorCopier {
         Platform.setMemory(to, (byte) 0, count);
       }
       default -> {
-        return texts.copy(vector, count, maxBytes);
+        return binaries.copy(vector, count, maxBytes);
       }
     }
     return count;

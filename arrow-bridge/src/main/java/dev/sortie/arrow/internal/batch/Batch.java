@@ -3,7 +3,7 @@ package dev.sortie.arrow.internal.batch;
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
-import dev.sortie.kernels.internal.block.TextDictionary;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -47,9 +47,10 @@ public final class Batch implements AutoCloseable {
   public Batch(List<ColumnType> types, BufferAllocator allocator) {
     this.types = types;
     this.allocator = allocator;
-    int texts = Collections.frequency(types, ColumnType.BYTES);
+    int binaries = Collections.frequency(types, ColumnType.BYTES);
     dictionaryBytes =
-        Math.max(MIN_DICTIONARY_BYTES, Math.min(MAX_DICTIONARY_BYTES, TARGET_BYTES / (texts + 1)));
+        Math.max(
+            MIN_DICTIONARY_BYTES, Math.min(MAX_DICTIONARY_BYTES, TARGET_BYTES / (binaries + 1)));
     capacity = capacityFor(types);
     // The spare rows give validity whole words, and every buffer its padding.
     int paddedRows = capacity + 64;
@@ -138,14 +139,14 @@ public final class Batch implements AutoCloseable {
 
   public BatchView view(int rows) {
     List<Column> columns = new ArrayList<>(types.size());
-    Map<Integer, TextDictionary> inUse = new HashMap<>();
+    Map<Integer, BinaryDictionary> inUse = new HashMap<>();
     for (int i = 0; i < types.size(); i++) {
       int width = types.get(i).width();
       long validity = hasNulls(validity(i), rows) ? validity(i) : 0;
       DictionaryBuilder dictionary = encoded.get(i) ? dictionaries.get(i) : null;
       if (dictionary != null) {
         inUse.put(i, dictionary.dictionary());
-        columns.add(new Column(TextDictionary.ID_BYTES, validity, 0, offsets(i)));
+        columns.add(new Column(BinaryDictionary.ID_BYTES, validity, 0, offsets(i)));
       } else {
         columns.add(new Column(width, validity, width == 0 ? offsets(i) : 0, values(i)));
       }

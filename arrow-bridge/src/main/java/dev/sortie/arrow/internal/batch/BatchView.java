@@ -2,7 +2,7 @@ package dev.sortie.arrow.internal.batch;
 
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Table;
-import dev.sortie.kernels.internal.block.TextDictionary;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,9 +11,9 @@ import java.util.Map;
  * Rows in Arrow's layout, given by native addresses. It owns nothing, and is valid only during the
  * call that hands it over. Up to 16 bytes past the end of any buffer may be read.
  *
- * @param dictionaries by column, for those that hold ids in place of their texts
+ * @param dictionaries by column, for those that hold ids in place of their binaries
  */
-public record BatchView(Table table, Map<Integer, TextDictionary> dictionaries) {
+public record BatchView(Table table, Map<Integer, BinaryDictionary> dictionaries) {
   public int rows() {
     return table.rows();
   }

@@ -2,7 +2,7 @@ package dev.sortie.arrow.internal.batch;
 
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Memory;
-import dev.sortie.kernels.internal.block.TextDictionary;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 
 /** Reads single values of one column of a {@link BatchView}. */
 public final class ColumnReader {
@@ -11,8 +11,8 @@ public final class ColumnReader {
 
   public ColumnReader(BatchView batch, int index) {
     column = batch.table().column(index);
-    TextDictionary dictionary = batch.dictionaries().get(index);
-    values = dictionary == null ? column : dictionary.texts();
+    BinaryDictionary dictionary = batch.dictionaries().get(index);
+    values = dictionary == null ? column : dictionary.binaries();
   }
 
   public boolean isNull(int row) {

@@ -2,12 +2,12 @@ package dev.sortie.arrow.internal.batch;
 
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Memory;
-import dev.sortie.kernels.internal.block.TextDictionary;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 
 /**
- * Gives each distinct text of a column an id, for as long as they are few. Entries never move or
+ * Gives each distinct binary of a column an id, for as long as they are few. Entries never move or
  * change, so an earlier {@link #dictionary} stays valid.
  */
 public final class DictionaryBuilder implements AutoCloseable {
@@ -17,12 +17,12 @@ public final class DictionaryBuilder implements AutoCloseable {
   private static final int SLOT_BITS = 12;
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
-  /** Entry 0 is the empty text, which gives nulls an id. */
+  /** Entry 0 is the empty binary, which gives nulls an id. */
   private final short[] slots = new short[1 << SLOT_BITS];
 
   private final ArrowBuf memory;
   private final long offsets;
-  private final long text;
+  private final long binary;
   private final int maxBytes;
   private byte[] padded = new byte[0];
   private int entries = 1;
@@ -32,11 +32,11 @@ public final class DictionaryBuilder implements AutoCloseable {
     long offsetBytes = 4L * (MAX_ENTRIES + 1) + Column.PADDING;
     memory = allocator.buffer(offsetBytes + maxBytes + Column.PADDING);
     offsets = memory.memoryAddress();
-    text = offsets + offsetBytes;
+    binary = offsets + offsetBytes;
     Memory.putLong(offsets, 0);
   }
 
-  /** Returns -1 if the text is new and there is no room for it. */
+  /** Returns -1 if the binary is new and there is no room for it. */
   public int idOf(byte[] array, int from, int length) {
     if (length == 0 || length > maxBytes) {
       return length == 0 ? 0 : -1;
@@ -67,7 +67,7 @@ public final class DictionaryBuilder implements AutoCloseable {
     if ((int) (span >>> 32) - (int) span != length) {
       return false;
     }
-    long entry = text + (int) span;
+    long entry = binary + (int) span;
     int last = (length - 1) & -8;
     long difference = (Memory.getLong(entry + last) << (-8 * length)) ^ tail;
     for (int at = 0; at < last; at += 8) {
@@ -81,23 +81,23 @@ public final class DictionaryBuilder implements AutoCloseable {
     if (entries == MAX_ENTRIES || length > maxBytes - used) {
       return -1;
     }
-    Memory.copy(array, from, text + used, length);
+    Memory.copy(array, from, binary + used, length);
     Memory.putInt(offsets + 4L * (entries + 1), used + length);
     slots[slot] = (short) entries;
     return entries++;
   }
 
-  /** The address of where each entry starts among the {@link #texts}, and the last ends. */
+  /** The address of where each entry starts among the {@link #binaries}, and the last ends. */
   public long offsets() {
     return offsets;
   }
 
-  public long texts() {
-    return text;
+  public long binaries() {
+    return binary;
   }
 
-  TextDictionary dictionary() {
-    return new TextDictionary(entries, new Column(Column.VARIABLE, 0, offsets, text));
+  BinaryDictionary dictionary() {
+    return new BinaryDictionary(entries, new Column(Column.VARIABLE, 0, offsets, binary));
   }
 
   @Override

@@ -6,10 +6,10 @@ import dev.sortie.arrow.internal.batch.DictionaryBuilder;
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.block.ColumnDecoder;
-import dev.sortie.kernels.internal.block.TextDictionary;
 
 /** Turns blocks back into batches, with no rows in between. */
 public final class BatchDecoder {
@@ -33,7 +33,7 @@ public final class BatchDecoder {
             new Column(schema.width(column), batch.validity(column), 0, batch.values(column));
         decoder.append(block, column, numbers, 0);
       } else if (!decodeIds(block, column)) {
-        decodeTexts(block, column);
+        decodeBinaries(block, column);
       }
     }
     return batch.view(block.rows());
@@ -42,17 +42,17 @@ public final class BatchDecoder {
   private boolean decodeIds(Block block, int column) {
     DictionaryBuilder dictionary = batch.dictionary(column);
     Column ids =
-        new Column(TextDictionary.ID_BYTES, batch.validity(column), 0, batch.offsets(column));
+        new Column(BinaryDictionary.ID_BYTES, batch.validity(column), 0, batch.offsets(column));
     return dictionary != null && decoder.writeIds(block, column, dictionary::idOf, ids);
   }
 
-  private void decodeTexts(Block block, int column) {
+  private void decodeBinaries(Block block, int column) {
     batch.dropDictionary(column);
-    batch.reserve(column, block.column(column).textBytes());
+    batch.reserve(column, block.column(column).binaryBytes());
     Memory.putInt(batch.offsets(column), 0);
-    Column texts =
+    Column binaries =
         new Column(
             Column.VARIABLE, batch.validity(column), batch.offsets(column), batch.values(column));
-    decoder.append(block, column, texts, 0);
+    decoder.append(block, column, binaries, 0);
   }
 }

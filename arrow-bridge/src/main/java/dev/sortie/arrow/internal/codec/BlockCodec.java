@@ -7,6 +7,7 @@ import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.CountedMemory;
 import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockCuts;
 import dev.sortie.kernels.internal.block.BlockEncoder;
@@ -15,7 +16,6 @@ import dev.sortie.kernels.internal.block.Encoding;
 import dev.sortie.kernels.internal.block.RowBuilder;
 import dev.sortie.kernels.internal.block.SourceColumn;
 import dev.sortie.kernels.internal.block.StoredColumn;
-import dev.sortie.kernels.internal.block.TextDictionary;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -29,7 +29,7 @@ public final class BlockCodec {
   private final BlockSchema schema;
   private final BlockEncoder encoder = new BlockEncoder();
   private final RowBuilder rowBuilder;
-  private final boolean hasTexts;
+  private final boolean hasBinaries;
 
   /** Takes a block, in an array that the next one reuses. */
   public interface BlockConsumer {
@@ -39,7 +39,7 @@ public final class BlockCodec {
   public BlockCodec(SortSchema schema) {
     this.schema = schema.blockSchema();
     rowBuilder = new RowBuilder(this.schema);
-    hasTexts = this.schema.widths().contains(Column.VARIABLE);
+    hasBinaries = this.schema.widths().contains(Column.VARIABLE);
   }
 
   public static int rows(byte[] block) {
@@ -63,15 +63,15 @@ public final class BlockCodec {
     return new Block(array, start, schema);
   }
 
-  /** Of all the block's texts, as decoded. */
-  public long textBytes(byte[] block) {
-    if (!hasTexts) {
+  /** Of all the block's binaries, as decoded. */
+  public long binaryBytes(byte[] block) {
+    if (!hasBinaries) {
       return 0;
     }
     Block parsed = parse(block, 0);
     long bytes = 0;
     for (int column = 0; column < schema.columns(); column++) {
-      bytes += parsed.column(column).textBytes();
+      bytes += parsed.column(column).binaryBytes();
     }
     return bytes;
   }
@@ -79,10 +79,11 @@ public final class BlockCodec {
   /**
    * Where a column lies in a block.
    *
-   * @param plainText where its texts start, if they lie there as they are, up to its end; or else 0
-   * @param isCoded whether its texts are compressed already
+   * @param plainBinary where its binaries start, if they lie there as they are, up to its end; or
+   *     else 0
+   * @param isCoded whether its binaries are compressed already
    */
-  public record ColumnExtent(int start, int end, int plainText, boolean isCoded) {}
+  public record ColumnExtent(int start, int end, int plainBinary, boolean isCoded) {}
 
   public List<ColumnExtent> extents(byte[] block) {
     Block parsed = parse(block, 0);
@@ -93,7 +94,7 @@ public final class BlockCodec {
           new ColumnExtent(
               column.start(),
               column.end(),
-              column.encoding() == Encoding.TEXT ? column.text() : 0,
+              column.encoding() == Encoding.BINARY ? column.binary() : 0,
               column.encoding() == Encoding.WORDS));
     }
     return extents;
@@ -108,7 +109,7 @@ public final class BlockCodec {
     List<SourceColumn> sources = new ArrayList<>();
     for (int i = 0; i < schema.columns(); i++) {
       Column column = batch.table().column(i);
-      TextDictionary dictionary = batch.dictionaries().get(i);
+      BinaryDictionary dictionary = batch.dictionaries().get(i);
       sources.add(
           dictionary == null
               ? SourceColumn.plain(column)

@@ -25,15 +25,15 @@ public final class KeyDecoder {
   }
 
   /** The most that such a table takes, as if every column had nulls. It is a multiple of 64. */
-  public long tableBytes(long rows, long textBytes) {
+  public long tableBytes(long rows, long binaryBytes) {
     long perColumn = validityBytes(rows) + 4 + 3 * (Column.PADDING + ALIGNMENT);
-    return (keys.columns() * perColumn + fixedRowBytes * rows + textBytes + 63) & -64;
+    return (keys.columns() * perColumn + fixedRowBytes * rows + binaryBytes + 63) & -64;
   }
 
-  public long textBytes(Block block) {
+  public long binaryBytes(Block block) {
     long bytes = 0;
     for (int column = 0; column < keys.columns(); column++) {
-      bytes += block.column(column).textBytes();
+      bytes += block.column(column).binaryBytes();
     }
     return bytes;
   }
@@ -84,7 +84,7 @@ public final class KeyDecoder {
         width,
         validity,
         offsets,
-        take(blocks.stream().mapToLong(block -> block.column(index).textBytes()).sum()));
+        take(blocks.stream().mapToLong(block -> block.column(index).binaryBytes()).sum()));
   }
 
   public long takeValidity(int rows) {

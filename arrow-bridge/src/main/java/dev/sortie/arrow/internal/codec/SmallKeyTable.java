@@ -21,7 +21,7 @@ public final class SmallKeyTable implements AutoCloseable {
     long bytes =
         decoder.tableBytes(
             blocks.stream().mapToLong(Block::rows).sum(),
-            blocks.stream().mapToLong(decoder::textBytes).sum());
+            blocks.stream().mapToLong(decoder::binaryBytes).sum());
     return decoder.decode(blocks, reserve(bytes));
   }
 

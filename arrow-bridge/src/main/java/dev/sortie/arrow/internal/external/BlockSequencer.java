@@ -91,7 +91,7 @@ public final class BlockSequencer implements RowSource {
   static StoredBlock store(BlockStore store, BlockCodec codec, byte[] block, int length) {
     return store.put(
         new StoredBlock(
-            length, BlockCodec.rows(block), BlockCodec.rowBytes(block), codec.textBytes(block)),
+            length, BlockCodec.rows(block), BlockCodec.rowBytes(block), codec.binaryBytes(block)),
         BlockStore.copyOf(block, length));
   }
 

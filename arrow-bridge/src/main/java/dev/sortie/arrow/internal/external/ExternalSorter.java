@@ -106,9 +106,9 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
     sorter.breakTiesWith(breaker, isUnordered);
   }
 
-  /** As {@link RunSorter#cutLongTexts}. It must come before any row. */
-  public void cutLongTexts(IntFunction<TieOrder> fromKey) {
-    sorter.cutLongTexts(fromKey, isUnordered);
+  /** As {@link RunSorter#cutLongBinaries}. It must come before any row. */
+  public void cutLongBinaries(IntFunction<TieOrder> fromKey) {
+    sorter.cutLongBinaries(fromKey, isUnordered);
   }
 
   /** Adds rows that have all their columns. */

@@ -53,7 +53,7 @@ final class MergePlan {
       run.largestBlockBytes = Math.max(run.largestBlockBytes, block.length);
       run.largestKeyBytes =
           Math.max(
-              run.largestKeyBytes, Math.max(block.textBytes, (long) SLAB_ROW_BYTES * block.rows));
+              run.largestKeyBytes, Math.max(block.binaryBytes, (long) SLAB_ROW_BYTES * block.rows));
       run.blocks.add(block);
     }
   }

@@ -39,7 +39,7 @@ final class OneRunRows implements OutputRows {
       starts[i + 1] = starts[i] + (int) rows.integers().get(block.array(), i);
     }
     batch.setRows(block.rows());
-    System.arraycopy(block.array(), rows.text(), batch.reserve(), 0, batch.bytes());
+    System.arraycopy(block.array(), rows.binary(), batch.reserve(), 0, batch.bytes());
   }
 
   @Override

@@ -130,12 +130,12 @@ public final class BlockPartitioner implements TaskSlab.Evictable, AutoCloseable
                 tried.slabBytes() <= share
                     && calls.fitsDevice(
                         deviceBytes(
-                            tried.capacity(), tried.textRoom().length, tried.tableBytes())));
+                            tried.capacity(), tried.binaryRoom().length, tried.tableBytes())));
     Slab slab = context.claimSlab(layout.slabBytes());
     context.memory().occupy(this);
     buffer =
         new OpenBuffer(
-            new PartitionBuffer(batch, layout.capacity(), layout.textRoom(), slab.address),
+            new PartitionBuffer(batch, layout.capacity(), layout.binaryRoom(), slab.address),
             layout,
             slab);
     return buffer;

@@ -9,7 +9,7 @@ import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
-import dev.sortie.kernels.internal.block.TextDictionary;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -27,7 +27,7 @@ public final class HeldBatches implements AutoCloseable {
   private long bytes;
 
   private record HeldBatch(
-      int rows, List<HeldColumn> columns, Map<Integer, TextDictionary> dictionaries) {}
+      int rows, List<HeldColumn> columns, Map<Integer, BinaryDictionary> dictionaries) {}
 
   /** The block has the validity, then the offsets, then the values. Either may have no bytes. */
   private record HeldColumn(StoredBlock block, int width, int offsetsAt, int valuesAt) {}
@@ -83,19 +83,19 @@ public final class HeldBatches implements AutoCloseable {
     for (HeldColumn held : first.columns) {
       int index = columns.size();
       store.read(held.block, (array, start) -> gather(held, array, start, rows, count, index));
-      boolean isText = held.width == Column.VARIABLE;
+      boolean isBinary = held.width == Column.VARIABLE;
       columns.add(
           new Column(
               held.width,
               held.offsetsAt == 0 ? 0 : selection.validity(index),
-              isText ? selection.offsets(index) : 0,
-              fixedValuesOrTexts(index, first.dictionaries.containsKey(index))));
+              isBinary ? selection.offsets(index) : 0,
+              fixedValuesOrBinaries(index, first.dictionaries.containsKey(index))));
     }
     return new BatchView(new Table(count, columns), first.dictionaries);
   }
 
   /** As in any batch, ids take the place of the offsets. */
-  private long fixedValuesOrTexts(int column, boolean holdsIds) {
+  private long fixedValuesOrBinaries(int column, boolean holdsIds) {
     return holdsIds ? selection.offsets(column) : selection.values(column);
   }
 
@@ -105,9 +105,9 @@ public final class HeldBatches implements AutoCloseable {
     }
     if (held.width == Column.VARIABLE) {
       selection.reserve(to, held.block.length - held.valuesAt);
-      gatherTexts(array, start + held.offsetsAt, start + held.valuesAt, rows, count, to);
+      gatherBinaries(array, start + held.offsetsAt, start + held.valuesAt, rows, count, to);
     } else {
-      long values = fixedValuesOrTexts(to, waiting.element().dictionaries.containsKey(to));
+      long values = fixedValuesOrBinaries(to, waiting.element().dictionaries.containsKey(to));
       gatherWords(array, start + held.valuesAt, held.width, rows, count, values);
     }
   }
@@ -133,10 +133,11 @@ public final class HeldBatches implements AutoCloseable {
     }
   }
 
-  /** The texts of neighbouring rows move in one copy. */
-  private void gatherTexts(byte[] array, int offsets, int texts, int[] rows, int count, int to) {
+  /** The binaries of neighbouring rows move in one copy. */
+  private void gatherBinaries(
+      byte[] array, int offsets, int binaries, int[] rows, int count, int to) {
     long newOffsets = selection.offsets(to);
-    long newTexts = selection.values(to);
+    long newBinaries = selection.values(to);
     Memory.putInt(newOffsets, 0);
     for (int i = 0, at = 0; i < count; ) {
       int first = Memory.getInt(array, offsets + Integer.BYTES * rows[i]);
@@ -145,7 +146,7 @@ public final class HeldBatches implements AutoCloseable {
         length = Memory.getInt(array, offsets + Integer.BYTES * (rows[i] + 1)) - first;
         Memory.putInt(newOffsets + (long) Integer.BYTES * ++i, at + length);
       } while (i < count && rows[i] == rows[i - 1] + 1);
-      Memory.copy(array, texts + first, newTexts + at, length);
+      Memory.copy(array, binaries + first, newBinaries + at, length);
       at += length;
     }
   }

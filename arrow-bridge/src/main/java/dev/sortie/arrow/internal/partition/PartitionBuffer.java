@@ -4,8 +4,8 @@ import dev.sortie.arrow.internal.batch.BatchView;
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 import dev.sortie.kernels.internal.block.PackedIntegers;
-import dev.sortie.kernels.internal.block.TextDictionary;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,30 +19,31 @@ final class PartitionBuffer {
   private static final int COLUMN_OVERHEAD = 3 * (Column.PADDING + 64);
 
   private final List<Column> columns = new ArrayList<>();
-  private final long[] textRoom;
+  private final long[] binaryRoom;
   private final boolean[] hasNulls;
   private final int capacity;
-  private Map<Integer, TextDictionary> dictionaries;
+  private Map<Integer, BinaryDictionary> dictionaries;
   private long free;
   private int rows;
 
   /**
    * Lays out columns like those of a batch.
    *
-   * @param textRoom by column
+   * @param binaryRoom by column
    */
-  PartitionBuffer(BatchView like, int capacity, long[] textRoom, long address) {
+  PartitionBuffer(BatchView like, int capacity, long[] binaryRoom, long address) {
     this.capacity = capacity;
-    this.textRoom = textRoom;
+    this.binaryRoom = binaryRoom;
     dictionaries = like.dictionaries();
-    hasNulls = new boolean[textRoom.length];
+    hasNulls = new boolean[binaryRoom.length];
     free = address;
     for (Column column : like.table().columns()) {
       long validity = take(validityBytes(capacity));
       if (column.isVariable()) {
         long offsets = take(4L * (capacity + 1));
         Memory.putInt(offsets, 0);
-        columns.add(new Column(Column.VARIABLE, validity, offsets, take(textRoom[columns.size()])));
+        columns.add(
+            new Column(Column.VARIABLE, validity, offsets, take(binaryRoom[columns.size()])));
       } else {
         columns.add(
             new Column(column.width(), validity, 0, take((long) column.width() * capacity)));
@@ -51,8 +52,8 @@ final class PartitionBuffer {
   }
 
   /** What such a table takes. It is a multiple of 64. */
-  static long bytes(BatchView like, int capacity, long[] textRoom) {
-    long bytes = Arrays.stream(textRoom).sum() + 63;
+  static long bytes(BatchView like, int capacity, long[] binaryRoom) {
+    long bytes = Arrays.stream(binaryRoom).sum() + 63;
     for (Column column : like.table().columns()) {
       bytes +=
           COLUMN_OVERHEAD
@@ -94,7 +95,8 @@ final class PartitionBuffer {
     for (int i = 0; i < columns.size(); i++) {
       Column source = batch.column(i);
       while (source.isVariable()
-          && source.offset(to) - source.offset(from) > textRoom[i] - columns.get(i).offset(rows)) {
+          && source.offset(to) - source.offset(from)
+              > binaryRoom[i] - columns.get(i).offset(rows)) {
         to--;
       }
     }

@@ -3,9 +3,9 @@ package dev.sortie.arrow.internal.partition;
 import dev.sortie.arrow.internal.batch.BatchView;
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Table;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
-import dev.sortie.kernels.internal.block.TextDictionary;
 import dev.sortie.kernels.internal.table.Scratch;
 import java.util.Arrays;
 import java.util.List;
@@ -27,14 +27,14 @@ final class PartitionBufferSizer {
    */
   private static final long LEAST_ROW_BYTES = 256 << 10;
 
-  /** Rows differ, so each column of texts gets this much more than its mean needs. */
-  private static final double TEXT_MARGIN = 1.125;
+  /** Rows differ, so each column of binaries gets this much more than its mean needs. */
+  private static final double BINARY_MARGIN = 1.125;
 
   private final BlockSchema shipped;
   private final int partitions;
 
   /** By column, as decoded. */
-  private final double[] textBytes;
+  private final double[] binaryBytes;
 
   private final int leastRowBytes;
   private long rows;
@@ -44,16 +44,16 @@ final class PartitionBufferSizer {
   /**
    * How a buffer is laid out in the slab: its table, then each row's partition, then the scratch.
    *
-   * @param textRoom by column
+   * @param binaryRoom by column
    */
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  record BufferLayout(int capacity, long[] textRoom, long tableBytes) {
+  record BufferLayout(int capacity, long[] binaryRoom, long tableBytes) {
     long idsBytes() {
       return (4L * capacity + 63) & -64;
     }
 
     long scratchBytes() {
-      return Scratch.bytesToPartition(capacity, textRoom.length, tableBytes);
+      return Scratch.bytesToPartition(capacity, binaryRoom.length, tableBytes);
     }
 
     long slabBytes() {
@@ -65,23 +65,23 @@ final class PartitionBufferSizer {
     this.shipped = shipped;
     leastRowBytes = Math.max(1, shipped.leastRowBytes());
     this.partitions = partitions;
-    textBytes = new double[columns];
+    binaryBytes = new double[columns];
   }
 
   void observe(BatchView batch) {
     rows += batch.rows();
-    for (int i = 0; i < textBytes.length; i++) {
+    for (int i = 0; i < binaryBytes.length; i++) {
       Column column = batch.table().column(i);
-      TextDictionary dictionary = batch.dictionaries().get(i);
+      BinaryDictionary dictionary = batch.dictionaries().get(i);
       if (dictionary != null) {
-        textBytes[i] +=
+        binaryBytes[i] +=
             (double) dictionary.bytes() * batch.rows() / Math.max(1, dictionary.entries() - 1);
       } else if (column.isVariable()) {
-        textBytes[i] += column.offset(batch.rows()) - column.offset(0);
+        binaryBytes[i] += column.offset(batch.rows()) - column.offset(0);
       }
     }
     meanRowBytes =
-        leastRowBytes + Arrays.stream(textBytes, 0, shipped.columns()).sum() / (double) rows;
+        leastRowBytes + Arrays.stream(binaryBytes, 0, shipped.columns()).sum() / (double) rows;
   }
 
   /** About what so many rows take as Spark's. */
@@ -120,15 +120,15 @@ final class PartitionBufferSizer {
 
   private BufferLayout layOut(BatchView batch, int first, int capacity) {
     List<Column> columns = batch.table().columns();
-    long texts = columns.stream().filter(Column::isVariable).count();
+    long binaries = columns.stream().filter(Column::isVariable).count();
     long[] room = new long[columns.size()];
     for (int i = 0; i < room.length; i++) {
       Column column = columns.get(i);
       if (column.isVariable()) {
-        // The share of the whole is for a column whose texts come in bursts.
+        // The share of the whole is for a column whose binaries come in bursts.
         long expected =
-            (long) (TEXT_MARGIN * textBytes[i] * capacity / (double) rows)
-                + rowBytes(capacity) / (32 * texts);
+            (long) (BINARY_MARGIN * binaryBytes[i] * capacity / (double) rows)
+                + rowBytes(capacity) / (32 * binaries);
         room[i] = Math.max(expected, column.offset(first + 1) - column.offset(first));
       }
     }

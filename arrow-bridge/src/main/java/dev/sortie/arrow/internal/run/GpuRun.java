@@ -49,7 +49,7 @@ public final class GpuRun {
     long largest =
         Math.max(
             totals.storedBytes(),
-            Math.max(totals.rowBytes() + 4 * totals.rows(), totals.textBytes()));
+            Math.max(totals.rowBytes() + 4 * totals.rows(), totals.binaryBytes()));
     return calls.blockSorter().isPresent()
         && totals.rows() <= context.maxRunRows()
         && largest <= BlockSorter.MAX_BYTES
@@ -62,7 +62,7 @@ public final class GpuRun {
         (int) totals.rows(),
         totals.storedBytes(),
         totals.rowBytes(),
-        totals.textBytes());
+        totals.binaryBytes());
   }
 
   private long deviceBytes() {

@@ -21,10 +21,10 @@ final class KeyReader {
 
   private final List<KeySource> sources = new ArrayList<>();
   private final List<Integer> storedWidths = new ArrayList<>();
-  private final List<KeySource> texts;
+  private final List<KeySource> binaries;
   private final KeyDecoder decoder;
   private final int nullBitsBytes;
-  private int maxTextBytes = Integer.MAX_VALUE;
+  private int maxBinaryBytes = Integer.MAX_VALUE;
 
   /** A key's field of the row, or else its column of the block. */
   private record KeySource(int width, boolean isField, int index) {}
@@ -39,7 +39,7 @@ final class KeyReader {
         storedWidths.add(width);
       }
     }
-    texts = sources.stream().filter(source -> source.width == Column.VARIABLE).toList();
+    binaries = sources.stream().filter(source -> source.width == Column.VARIABLE).toList();
     decoder = new KeyDecoder(schema.onlyKeys().blockSchema());
     nullBitsBytes = schema.blockSchema().nullBitsBytes();
   }
@@ -49,31 +49,35 @@ final class KeyReader {
     return new BlockSchema(storedWidths, 0);
   }
 
-  /** From now on, it reads only the start of each text. */
-  void cutTextsAt(int bytes) {
-    maxTextBytes = bytes;
+  /** From now on, it reads only the start of each binary. */
+  void cutBinariesAt(int bytes) {
+    maxBinaryBytes = bytes;
   }
 
-  private boolean cutsTexts() {
-    return maxTextBytes != Integer.MAX_VALUE;
+  private boolean cutsBinaries() {
+    return maxBinaryBytes != Integer.MAX_VALUE;
   }
 
-  long tableBytes(long rows, long textBytes) {
+  long tableBytes(long rows, long binaryBytes) {
     return decoder.tableBytes(
-        rows, cutsTexts() ? Math.min(textBytes, rows * texts.size() * maxTextBytes) : textBytes);
+        rows,
+        cutsBinaries()
+            ? Math.min(binaryBytes, rows * binaries.size() * maxBinaryBytes)
+            : binaryBytes);
   }
 
   /** The heap for each row that reading some of a run's rows takes. */
   long lookupBytes() {
-    return ColumnLookup.TEXT_ROW_BYTES * texts.stream().filter(text -> !text.isField).count();
+    return ColumnLookup.BINARY_ROW_BYTES
+        * binaries.stream().filter(binary -> !binary.isField).count();
   }
 
-  long textBytes(RunBlocks run, long[] spans, int from, int to) {
+  long binaryBytes(RunBlocks run, long[] spans, int from, int to) {
     long bytes = 0;
-    for (KeySource text : texts) {
-      ColumnLookup[] lookups = text.isField ? null : run.lookups(text.index);
+    for (KeySource binary : binaries) {
+      ColumnLookup[] lookups = binary.isField ? null : run.lookups(binary.index);
       for (int i = from; i < to; i++) {
-        bytes += (int) text(run, text.index, lookups, spans[i]);
+        bytes += (int) binary(run, binary.index, lookups, spans[i]);
       }
     }
     return bytes;
@@ -88,22 +92,22 @@ final class KeyReader {
   Table read(RunBlocks run, long spans, int count, boolean isWhole, long address) {
     decoder.startAt(address);
     Column[] columns = new Column[sources.size()];
-    // A text's size is known only once it is copied, so a pass takes at most one, as its last.
+    // A binary's size is known only once it is copied, so a pass takes at most one, as its last.
     List<Gathering> pass = new ArrayList<>();
-    List<Integer> gatheredTexts = new ArrayList<>();
+    List<Integer> gatheredBinaries = new ArrayList<>();
     for (int i = 0; i < columns.length; i++) {
       KeySource key = sources.get(i);
-      boolean isText = key.width == Column.VARIABLE;
-      if (!key.isField && isWhole && !(isText && cutsTexts())) {
+      boolean isBinary = key.width == Column.VARIABLE;
+      if (!key.isField && isWhole && !(isBinary && cutsBinaries())) {
         columns[i] = decoder.column(run.blocks, key.index, key.width, count);
-      } else if (isText) {
-        gatheredTexts.add(i);
+      } else if (isBinary) {
+        gatheredBinaries.add(i);
       } else {
         pass.add(new Gathering(run, i, count));
       }
     }
-    for (int text : gatheredTexts) {
-      pass.add(new Gathering(run, text, count));
+    for (int binary : gatheredBinaries) {
+      pass.add(new Gathering(run, binary, count));
       gather(pass, spans, count, columns);
     }
     gather(pass, spans, count, columns);
@@ -127,7 +131,7 @@ final class KeyReader {
     final int column;
     final KeySource key;
     final ColumnLookup @Nullable [] lookups;
-    final boolean isText;
+    final boolean isBinary;
     final long validity;
     final long offsets;
     final long values;
@@ -139,10 +143,10 @@ final class KeyReader {
       this.column = column;
       key = sources.get(column);
       lookups = key.isField ? null : run.lookups(key.index);
-      isText = key.width == Column.VARIABLE;
+      isBinary = key.width == Column.VARIABLE;
       validity = decoder.takeValidity(count);
-      offsets = isText ? decoder.take(4L * (count + 1)) : 0;
-      values = isText ? decoder.next() : decoder.take((long) key.width * count);
+      offsets = isBinary ? decoder.take(4L * (count + 1)) : 0;
+      values = isBinary ? decoder.next() : decoder.take((long) key.width * count);
     }
 
     /** Up to one word of validity's rows. */
@@ -152,20 +156,20 @@ final class KeyReader {
       long nulls;
       if (lookups != null) {
         nulls = readStored(lookups, key.width, first, some, to);
-      } else if (isText) {
+      } else if (isBinary) {
         nulls = readNulls(run, key.index, first, some);
       } else {
         nulls = readSlots(run, key, first, some, to);
       }
-      if (isText) {
-        end = copyTexts(run, key.index, lookups, first, some, offsets + 4L * from, values, end);
+      if (isBinary) {
+        end = copyBinaries(run, key.index, lookups, first, some, offsets + 4L * from, values, end);
       }
       Memory.putLong(validity + from / 8, ~nulls);
       anyNulls |= nulls;
     }
 
     Column finish(int count) {
-      if (isText) {
+      if (isBinary) {
         Memory.putInt(offsets + 4L * count, end);
         decoder.take(end);
       }
@@ -203,7 +207,7 @@ final class KeyReader {
     return nulls;
   }
 
-  /** The same from a block's column, of which it leaves out texts. */
+  /** The same from a block's column, of which it leaves out binaries. */
   private static long readStored(
       ColumnLookup[] lookups, long width, long spans, int count, long to) {
     long nulls = 0;
@@ -222,8 +226,8 @@ final class KeyReader {
     return nulls;
   }
 
-  /** Writes where each text starts, and returns where the last ends. */
-  private int copyTexts(
+  /** Writes where each binary starts, and returns where the last ends. */
+  private int copyBinaries(
       RunBlocks run,
       int field,
       ColumnLookup @Nullable [] lookups,
@@ -234,10 +238,10 @@ final class KeyReader {
       int end) {
     for (int i = 0; i < count; i++) {
       long span = Memory.getLong(spans + 8L * i);
-      long text = text(run, field, lookups, span);
+      long binary = binary(run, field, lookups, span);
       byte[] array = run.array(span);
-      int start = (int) (text >>> 32);
-      int length = (int) text;
+      int start = (int) (binary >>> 32);
+      int length = (int) binary;
       Memory.putInt(offsets + 4L * i, end);
       if (length > SHORT_BYTES) {
         Memory.copy(array, start, values + end, length);
@@ -251,17 +255,17 @@ final class KeyReader {
     return end;
   }
 
-  /** As {@link ColumnLookup#text}. */
-  private long text(RunBlocks run, int field, ColumnLookup @Nullable [] lookups, long span) {
-    long text =
+  /** As {@link ColumnLookup#binary}. */
+  private long binary(RunBlocks run, int field, ColumnLookup @Nullable [] lookups, long span) {
+    long binary =
         lookups != null
-            ? lookups[RunBlocks.block(span)].text(RunBlocks.row(span))
-            : textOfField(run.array(span), run.start(span), nullBitsBytes, field);
-    return text - Math.max(0, (int) text - maxTextBytes);
+            ? lookups[RunBlocks.block(span)].binary(RunBlocks.row(span))
+            : binaryOfField(run.array(span), run.start(span), nullBitsBytes, field);
+    return binary - Math.max(0, (int) binary - maxBinaryBytes);
   }
 
   /** The same for a row at an index. A null's slot is not trusted to be empty. */
-  static long textOfField(byte[] array, int row, int nullBitsBytes, int field) {
+  static long binaryOfField(byte[] array, int row, int nullBitsBytes, int field) {
     long slot = Memory.getLong(array, row + nullBitsBytes + 8 * field);
     return (slot & (nullBit(array, row, field) - 1)) + ((long) row << 32);
   }

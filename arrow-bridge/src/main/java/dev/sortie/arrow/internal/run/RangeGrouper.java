@@ -173,7 +173,7 @@ final class RangeGrouper {
 
   private long tableBytes(long[] spans, int from, int to) {
     return RunSorter.spanBytes(to - from)
-        + keyReader.tableBytes(to - from, keyReader.textBytes(run, spans, from, to));
+        + keyReader.tableBytes(to - from, keyReader.binaryBytes(run, spans, from, to));
   }
 
   private Table read(long[] spans, int from, int count, long address) {

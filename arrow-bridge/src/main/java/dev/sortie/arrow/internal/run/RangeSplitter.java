@@ -45,7 +45,7 @@ final class RangeSplitter {
   private RunSorter sorter;
   private final KeyReader keyReader;
   private final SplittableRandom random = new SplittableRandom(0);
-  private final long allTextBytes;
+  private final long allBinaryBytes;
 
   /** The first is a range of the second, and so on. */
   private final Deque<SpanRanges> splits = new ArrayDeque<>();
@@ -58,12 +58,12 @@ final class RangeSplitter {
       RunSorter sorter,
       KeyReader keyReader,
       RunBlocks run,
-      long textBytes) {
+      long binaryBytes) {
     this.context = context;
     this.sorter = sorter;
     this.keyReader = keyReader;
     this.run = run;
-    allTextBytes = textBytes;
+    allBinaryBytes = binaryBytes;
   }
 
   boolean hasTieOrder() {
@@ -81,7 +81,7 @@ final class RangeSplitter {
     RunPart part = null;
     if (!hasStarted) {
       hasStarted = true;
-      part = open(listAll(), allTextBytes, false);
+      part = open(listAll(), allBinaryBytes, false);
     }
     while (part == null && (tied != null || !splits.isEmpty())) {
       if (tied != null) {
@@ -90,7 +90,7 @@ final class RangeSplitter {
       } else if (splits.element().hasNext()) {
         boolean allTie = splits.element().doAllOfNextTie();
         List<long[]> spans = splits.element().next();
-        part = open(spans, textBytes(spans), allTie);
+        part = open(spans, binaryBytes(spans), allTie);
       } else {
         splits.pop();
       }
@@ -99,8 +99,8 @@ final class RangeSplitter {
   }
 
   /** Returns the range if it has rows and fits, and otherwise arranges for its parts to follow. */
-  private @Nullable RunPart open(List<long[]> spans, long textBytes, boolean allTie) {
-    RunPart range = part(PartKind.RANGE, spans, textBytes);
+  private @Nullable RunPart open(List<long[]> spans, long binaryBytes, boolean allTie) {
+    RunPart range = part(PartKind.RANGE, spans, binaryBytes);
     if (fits(range, 1)) {
       return range.rows() == 0 ? null : range;
     }
@@ -118,7 +118,7 @@ final class RangeSplitter {
   }
 
   private boolean fits(RunPart part, int leastRows) {
-    return part.rows() <= leastRows || sorter.fitsSlab(part.rows(), part.textBytes());
+    return part.rows() <= leastRows || sorter.fitsSlab(part.rows(), part.binaryBytes());
   }
 
   /** Rows that the tie-breaker has ordered, given out in parts that fit. */
@@ -143,7 +143,7 @@ final class RangeSplitter {
       do {
         int end = Math.min(order.length, next + step);
         List<long[]> some = List.of(Arrays.stream(order, next, end).mapToLong(spans).toArray());
-        part = part(PartKind.SORTED, some, textBytes(some));
+        part = part(PartKind.SORTED, some, binaryBytes(some));
         step = fits(part, 1) ? Math.min(CHUNK_ROWS, step + step / 8 + 1) : part.rows() / 2;
       } while (!fits(part, 1));
       next += part.rows();
@@ -167,18 +167,18 @@ final class RangeSplitter {
     return chunks;
   }
 
-  private long textBytes(List<long[]> spans) {
+  private long binaryBytes(List<long[]> spans) {
     return spans.stream()
-        .mapToLong(chunk -> keyReader.textBytes(run, chunk, 0, chunk.length))
+        .mapToLong(chunk -> keyReader.binaryBytes(run, chunk, 0, chunk.length))
         .sum();
   }
 
-  private RunPart part(PartKind kind, List<long[]> spans, long textBytes) {
+  private RunPart part(PartKind kind, List<long[]> spans, long binaryBytes) {
     return new RunPart(
         run,
         kind,
         spans.stream().mapToInt(chunk -> chunk.length).sum(),
-        textBytes,
+        binaryBytes,
         to -> {
           for (long[] chunk : spans) {
             Memory.copyFromArray(chunk, 0, to, 8L * chunk.length);
@@ -189,7 +189,7 @@ final class RangeSplitter {
 
   /** The largest row of the sample is no bound, so no range has all the rows unless they tie. */
   private SpanBounds pickBounds(List<long[]> spans, RunPart whole) {
-    long bytes = sorter.slabBytes(whole.rows(), whole.textBytes());
+    long bytes = sorter.slabBytes(whole.rows(), whole.binaryBytes());
     long needed = bytes / (context.memory().slabLimit() / 2) + 1;
     long wanted =
         Math.min(MAX_RANGES, Math.max(needed, Math.min(USUAL_RANGES, bytes / RANGE_BYTES)));
@@ -197,7 +197,7 @@ final class RangeSplitter {
     int size = (int) Math.min(whole.rows(), wanted * SAMPLES_PER_RANGE);
     do {
       List<long[]> drawn = List.of(draw(spans, whole.rows(), Math.max(2, size)));
-      sample = part(PartKind.SAMPLE, drawn, textBytes(drawn));
+      sample = part(PartKind.SAMPLE, drawn, binaryBytes(drawn));
       size = size * 2 / 3;
     } while (!fits(sample, 2));
     int count = sample.rows();

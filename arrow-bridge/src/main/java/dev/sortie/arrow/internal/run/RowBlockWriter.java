@@ -60,17 +60,17 @@ public final class RowBlockWriter {
   /** Decodes a block of columns, which must stay as it is meanwhile, straight into the store. */
   public StoredBlock ofColumns(Block columns) {
     encoder.begin(0, 0, columns.rows());
-    long textBytes = 0;
+    long binaryBytes = 0;
     for (SortSchema.Key key : schema.keys()) {
       if (!schema.isReadFromRow(key)) {
         encoder.addStored(columns, key.column());
       }
-      textBytes += columns.column(key.column()).textBytes();
+      binaryBytes += columns.column(key.column()).binaryBytes();
     }
     origin.ifPresent(encoder::addConstant);
     encoder.addLengths(rowBuilder.measure(columns), columns.rowBytes());
     return store.putRunInput(
-        describe(columns.rows(), columns.rowBytes(), textBytes),
+        describe(columns.rows(), columns.rowBytes(), binaryBytes),
         headThen((array, start) -> rowBuilder.write(columns, array, start)));
   }
 
@@ -80,11 +80,11 @@ public final class RowBlockWriter {
       to = cut(rows::length, row -> 0, from, rows.rows(), maxRows, Block.MAX_ROW_BYTES);
       int first = rows.start(from);
       int bytes = rows.start(to) - first;
-      long textBytes = encodeKeys(keys, 0, from, to) + fieldTextBytes(rows, from, to);
+      long binaryBytes = encodeKeys(keys, 0, from, to) + fieldBinaryBytes(rows, from, to);
       origin.ifPresent(encoder::addConstant);
       sink.accept(
           store.putRunInput(
-              endHead(to - from, bytes, textBytes),
+              endHead(to - from, bytes, binaryBytes),
               headThen(
                   (array, start) -> System.arraycopy(rows.data(), first, array, start, bytes))));
     }
@@ -98,32 +98,33 @@ public final class RowBlockWriter {
   public StoredBlock ofSorted(
       RunOrder run, int from, int to, int mostRows, long mostBytes, boolean isRunInput) {
     RowSpans rows = run.rows();
-    Column[] texts =
+    Column[] binaries =
         run.keys().columns().stream().filter(Column::isVariable).toArray(Column[]::new);
-    Column[] storedTexts = stored(run.keys()).filter(Column::isVariable).toArray(Column[]::new);
+    Column[] storedBinaries = stored(run.keys()).filter(Column::isVariable).toArray(Column[]::new);
     int end =
         cut(
             rows::length,
-            place -> textBytes(storedTexts, run.order(), place),
+            place -> binaryBytes(storedBinaries, run.order(), place),
             from,
             to,
             Math.min(maxRows, mostRows),
             Math.min(Block.MAX_ROW_BYTES, mostBytes));
     encodeKeys(run.keys(), run.order(), from, end);
-    long textBytes = 0;
-    for (int place = from; texts.length > 0 && place < end; place++) {
-      textBytes += textBytes(texts, run.order(), place);
+    long binaryBytes = 0;
+    for (int place = from; binaries.length > 0 && place < end; place++) {
+      binaryBytes += binaryBytes(binaries, run.order(), place);
     }
-    StoredBlock block = endHead(end - from, Arrays.stream(lengths, 0, end - from).sum(), textBytes);
+    StoredBlock block =
+        endHead(end - from, Arrays.stream(lengths, 0, end - from).sum(), binaryBytes);
     BlockStore.BlockAccess writer = headThen((array, start) -> rows.copy(from, end, array, start));
     return isRunInput ? store.putRunInput(block, writer) : store.put(block, writer);
   }
 
-  private static int textBytes(Column[] texts, long order, int place) {
+  private static int binaryBytes(Column[] binaries, long order, int place) {
     int bytes = 0;
-    for (Column text : texts) {
+    for (Column binary : binaries) {
       int row = Memory.getInt(order + 4L * place);
-      bytes += text.offset(row + 1) - text.offset(row);
+      bytes += binary.offset(row + 1) - binary.offset(row);
     }
     return bytes;
   }
@@ -152,9 +153,9 @@ public final class RowBlockWriter {
     return from + count;
   }
 
-  private StoredBlock endHead(int rows, int rowBytes, long textBytes) {
+  private StoredBlock endHead(int rows, int rowBytes, long binaryBytes) {
     encoder.addLengths(lengths, rowBytes);
-    return describe(rows, rowBytes, textBytes);
+    return describe(rows, rowBytes, binaryBytes);
   }
 
   /** The keys that wait beside their rows, which the origin does too. */
@@ -165,29 +166,30 @@ public final class RowBlockWriter {
   }
 
   /** Of the keys that are read from these rows. */
-  private long fieldTextBytes(RowBatch rows, int from, int to) {
+  private long fieldBinaryBytes(RowBatch rows, int from, int to) {
     long bytes = 0;
     for (SortSchema.Key key : schema.keys()) {
       if (schema.isReadFromRow(key) && schema.columns().get(key.column()) == ColumnType.BYTES) {
         for (int i = from; i < to; i++) {
           bytes +=
-              (int) KeyReader.textOfField(rows.data(), rows.start(i), nullBitsBytes, key.column());
+              (int)
+                  KeyReader.binaryOfField(rows.data(), rows.start(i), nullBitsBytes, key.column());
         }
       }
     }
     return bytes;
   }
 
-  /** Returns the bytes of the texts among those that are stored. */
+  /** Returns the bytes of the binaries among those that are stored. */
   private long encodeKeys(Table keys, long order, int from, int to) {
     encoder.begin(order, from, to);
     stored(keys).forEach(column -> encoder.add(SourceColumn.plain(column), 0, false));
-    return encoder.textBytes();
+    return encoder.binaryBytes();
   }
 
-  private StoredBlock describe(int rows, int rowBytes, long textBytes) {
-    Batch.checkRowBytes(rows == 1 ? Math.max(rowBytes, textBytes) : 0);
-    return new StoredBlock(encoder.length() + rowBytes, rows, rowBytes, textBytes);
+  private StoredBlock describe(int rows, int rowBytes, long binaryBytes) {
+    Batch.checkRowBytes(rows == 1 ? Math.max(rowBytes, binaryBytes) : 0);
+    return new StoredBlock(encoder.length() + rowBytes, rows, rowBytes, binaryBytes);
   }
 
   private BlockStore.BlockAccess headThen(BlockStore.BlockAccess rows) {

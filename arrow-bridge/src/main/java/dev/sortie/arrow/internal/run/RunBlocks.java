@@ -54,9 +54,9 @@ final class RunBlocks {
       Block block = blocks.get(index);
       StoredColumn column = block.column(rowColumn);
       arrays[index] = block.array();
-      firstRows[index] = column.text();
+      firstRows[index] = column.binary();
       allRows += block.rows();
-      allBytes += column.textBytes();
+      allBytes += column.binaryBytes();
       bound = Math.max(bound, (int) column.integers().base() + column.integers().mask());
     }
     rows = allRows;

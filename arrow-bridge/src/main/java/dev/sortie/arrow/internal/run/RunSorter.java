@@ -77,16 +77,16 @@ public final class RunSorter {
   }
 
   /**
-   * Lets it order by the start of a text that turns out long, and leave the rest to the order of
+   * Lets it order by the start of a binary that turns out long, and leave the rest to the order of
    * ties that the function gives for that key and all after it.
    */
-  public void cutLongTexts(IntFunction<TieOrder> fromKey, boolean hasOrigins) {
-    LongTexts texts = new LongTexts(keys);
+  public void cutLongBinaries(IntFunction<TieOrder> fromKey, boolean hasOrigins) {
+    LongBinaries binaries = new LongBinaries(keys);
     inputWatcher =
         block -> {
-          if (texts.areLongAfter(block)) {
-            int key = texts.firstKey();
-            keyReader.cutTextsAt(LongTexts.KEPT_BYTES);
+          if (binaries.areLongAfter(block)) {
+            int key = binaries.firstKey();
+            keyReader.cutBinariesAt(LongBinaries.KEPT_BYTES);
             ties = new TieFinder(fromKey.apply(key), keys.subList(0, key + 1), hasOrigins);
             inputWatcher = null;
           }
@@ -117,12 +117,12 @@ public final class RunSorter {
   /** Whether the slab and the device have room to order so much. */
   public boolean fits(RunTotals run) {
     return isWithinLimits(run)
-        && fitsSlab(run.rows(), run.textBytes())
-        && calls.fitsDevice(deviceBytes(run.rows(), run.textBytes()));
+        && fitsSlab(run.rows(), run.binaryBytes())
+        && calls.fitsDevice(deviceBytes(run.rows(), run.binaryBytes()));
   }
 
-  boolean fitsSlab(long rows, long textBytes) {
-    return slabBytes(rows, textBytes) <= context.memory().slabLimit();
+  boolean fitsSlab(long rows, long binaryBytes) {
+    return slabBytes(rows, binaryBytes) <= context.memory().slabLimit();
   }
 
   /**
@@ -141,8 +141,8 @@ public final class RunSorter {
     if (all.rows() <= Table.MAX_ROWS) {
       context
           .engine()
-          .reportIfOverBudget(slabBytes(all.rows(), all.textBytes()), all.storedBytes());
-      calls.reportIfOverBudget(deviceBytes(all.rows(), all.textBytes()), all.storedBytes());
+          .reportIfOverBudget(slabBytes(all.rows(), all.binaryBytes()), all.storedBytes());
+      calls.reportIfOverBudget(deviceBytes(all.rows(), all.binaryBytes()), all.storedBytes());
     }
   }
 
@@ -151,13 +151,13 @@ public final class RunSorter {
     return (8 * rows + Column.PADDING + 63) & -64;
   }
 
-  long slabBytes(long rows, long textBytes) {
-    return spanBytes(rows) + keyReader.tableBytes(rows, textBytes) + Scratch.bytesToOrder(rows);
+  long slabBytes(long rows, long binaryBytes) {
+    return spanBytes(rows) + keyReader.tableBytes(rows, binaryBytes) + Scratch.bytesToOrder(rows);
   }
 
-  private ToLongFunction<Backend> deviceBytes(long rows, long textBytes) {
+  private ToLongFunction<Backend> deviceBytes(long rows, long binaryBytes) {
     return gpu ->
-        gpu.deviceBytesToOrder((int) rows, keys.size(), keyReader.tableBytes(rows, textBytes));
+        gpu.deviceBytesToOrder((int) rows, keys.size(), keyReader.tableBytes(rows, binaryBytes));
   }
 
   /** The heap that sorting so much by ranges takes, at most. */
@@ -211,7 +211,7 @@ public final class RunSorter {
         context,
         pins,
         run.rows * (Long.BYTES + keyReader.lookupBytes()),
-        new RangeSplitter(context, this, keyReader, run, RunTotals.of(taken).textBytes()),
+        new RangeSplitter(context, this, keyReader, run, RunTotals.of(taken).binaryBytes()),
         groups);
   }
 
@@ -260,7 +260,7 @@ public final class RunSorter {
     long[] span = {one.outerSpan(0, isLast)};
     long address =
         memory.reserve(
-            spanBytes(1) + keyReader.tableBytes(1, keyReader.textBytes(one, span, 0, 1)));
+            spanBytes(1) + keyReader.tableBytes(1, keyReader.binaryBytes(one, span, 0, 1)));
     Memory.putLong(address, span[0]);
     return keyReader.read(one, address, 1, false, address + spanBytes(1));
   }
@@ -292,7 +292,7 @@ public final class RunSorter {
   }
 
   /** Rows of a run, with what writes their spans to an address. */
-  record RunPart(RunBlocks run, PartKind kind, int rows, long textBytes, LongConsumer lister) {}
+  record RunPart(RunBlocks run, PartKind kind, int rows, long binaryBytes, LongConsumer lister) {}
 
   /** The spans of all but the last kind ascend. */
   enum PartKind {
@@ -313,7 +313,7 @@ public final class RunSorter {
         run,
         PartKind.WHOLE,
         (int) run.rows,
-        totals.textBytes(),
+        totals.binaryBytes(),
         to -> list(run, 0, blocks.size(), to));
   }
 
@@ -335,10 +335,10 @@ public final class RunSorter {
       boolean divisible,
       OrderStep step,
       Consumer<BackendCalls.CallOutcome> counter) {
-    Slab slab = context.claimSlab(slabBytes(part.rows, part.textBytes));
+    Slab slab = context.claimSlab(slabBytes(part.rows, part.binaryBytes));
     long listed = slab.address;
     long keysAt = listed + spanBytes(part.rows);
-    long keyBytes = keyReader.tableBytes(part.rows, part.textBytes);
+    long keyBytes = keyReader.tableBytes(part.rows, part.binaryBytes);
     Scratch scratch = new Scratch(keysAt + keyBytes, Scratch.bytesToOrder(part.rows));
     part.lister.accept(listed);
     Table table = keyReader.read(part.run, listed, part.rows, part.kind == PartKind.WHOLE, keysAt);
@@ -348,7 +348,7 @@ public final class RunSorter {
                 slab,
                 part.rows,
                 keyBytes,
-                deviceBytes(part.rows, part.textBytes),
+                deviceBytes(part.rows, part.binaryBytes),
                 session -> step.order(session, table, scratch)),
             divisible);
     counter.accept(outcome);

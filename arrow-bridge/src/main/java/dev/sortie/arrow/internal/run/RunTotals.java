@@ -8,7 +8,7 @@ public final class RunTotals {
   private long rows;
   private long storedBytes;
   private long rowBytes;
-  private long textBytes;
+  private long binaryBytes;
 
   public static RunTotals of(Iterable<StoredBlock> blocks) {
     RunTotals totals = new RunTotals();
@@ -21,7 +21,7 @@ public final class RunTotals {
     rows += block.rows;
     storedBytes += block.length;
     rowBytes += block.rowBytes;
-    textBytes += block.textBytes;
+    binaryBytes += block.binaryBytes;
     return this;
   }
 
@@ -41,7 +41,7 @@ public final class RunTotals {
     return rowBytes;
   }
 
-  public long textBytes() {
-    return textBytes;
+  public long binaryBytes() {
+    return binaryBytes;
   }
 }

@@ -11,8 +11,8 @@ public final class StoredBlock {
   public final int rows;
   public final int rowBytes;
 
-  /** Of the texts that a run would decode into columns. */
-  public final int textBytes;
+  /** Of the binaries that a run would decode into columns. */
+  public final int binaryBytes;
 
   // Until the block is freed, it is in a tiny array, at an offset in a page, off the heap, or on
   // disk. The store's
@@ -23,10 +23,10 @@ public final class StoredBlock {
   OffHeapBlocks.@Nullable Placement offHeap;
   SpillFile.@Nullable Extent onDisk;
 
-  public StoredBlock(int length, int rows, int rowBytes, long textBytes) {
+  public StoredBlock(int length, int rows, int rowBytes, long binaryBytes) {
     this.length = length;
     this.rows = rows;
     this.rowBytes = rowBytes;
-    this.textBytes = Math.toIntExact(textBytes);
+    this.binaryBytes = Math.toIntExact(binaryBytes);
   }
 }

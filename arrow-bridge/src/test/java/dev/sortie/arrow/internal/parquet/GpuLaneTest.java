@@ -65,8 +65,8 @@ class GpuLaneTest {
     }
   }
 
-  private static FieldType texts(int columns, int length) {
-    FieldType text =
+  private static FieldType binaries(int columns, int length) {
+    FieldType binary =
         FieldType.leaf(
             Conversion.BYTES,
             random -> {
@@ -74,7 +74,7 @@ class GpuLaneTest {
               random.nextBytes(value);
               return value;
             });
-    return FieldType.struct(Collections.nCopies(columns, text));
+    return FieldType.struct(Collections.nCopies(columns, binary));
   }
 
   @ParameterizedTest
@@ -192,10 +192,10 @@ class GpuLaneTest {
   @EnumSource(names = {"AUTO", "GPU"})
   void aRowLargerThanTheBuffersGoesToTheCpuAndLaterRowsToTheGpu(BackendChoice backend) {
     int[] row = {0};
-    FieldType text =
+    FieldType binary =
         FieldType.leaf(Conversion.BYTES, r -> new byte[row[0]++ % 4000 == 0 ? 400_000 : 20]);
     WriteStatistics statistics =
-        inTask(backend, task -> write(task, FieldType.struct(List.of(text)), 8000, ONE_GROUP));
+        inTask(backend, task -> write(task, FieldType.struct(List.of(binary)), 8000, ONE_GROUP));
     assertTrue(statistics.pagesOnCpu >= 2 && statistics.pagesOnGpu >= 2);
   }
 
@@ -213,7 +213,7 @@ class GpuLaneTest {
         inTask(
             AUTO,
             task -> {
-              List<Integer> pageRows = write(task, texts(4, 100), 3000, ONE_GROUP).pageRows;
+              List<Integer> pageRows = write(task, binaries(4, 100), 3000, ONE_GROUP).pageRows;
               assertEquals(PAGE_ROWS, pageRows.get(0));
               assertTrue(pageRows.get(1) < PAGE_ROWS, pageRows.toString());
             });
@@ -222,7 +222,8 @@ class GpuLaneTest {
 
   @Test
   void pagesThatWouldBeTinyStayOnTheCpu() {
-    WriteStatistics statistics = inTask(AUTO, task -> write(task, texts(60, 2), 3000, ONE_GROUP));
+    WriteStatistics statistics =
+        inTask(AUTO, task -> write(task, binaries(60, 2), 3000, ONE_GROUP));
     assertEquals(0, statistics.pagesOnGpu);
     assertEquals(120, statistics.pagesOnCpu);
   }
@@ -259,7 +260,8 @@ class GpuLaneTest {
   @Test
   void aRowGroupEndsEarlyIfItIsRefusedMemory() {
     heapLimit = 0;
-    WriteStatistics statistics = inTask(GPU, task -> write(task, texts(1, 80), 30_000, ONE_GROUP));
+    WriteStatistics statistics =
+        inTask(GPU, task -> write(task, binaries(1, 80), 30_000, ONE_GROUP));
     assertTrue(statistics.shortRowGroups > 0);
     assertTrue(statistics.operator.peakHeapBytes < 3 << 19);
   }

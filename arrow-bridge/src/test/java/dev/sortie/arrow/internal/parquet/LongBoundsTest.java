@@ -20,11 +20,13 @@ class LongBoundsTest {
   private final Random random = new Random(3);
 
   @Test
-  void textsStayBoundedAndValid() {
+  void binariesStayBoundedAndValid() {
     for (int draw = 0; draw < 2000; draw++) {
-      StringBuilder text = new StringBuilder();
-      random.ints(random.nextInt(30), 0, EDGES.length).forEach(i -> text.appendCodePoint(EDGES[i]));
-      PageSummary page = assertBounds(text.toString().getBytes(UTF_8));
+      StringBuilder binary = new StringBuilder();
+      random
+          .ints(random.nextInt(30), 0, EDGES.length)
+          .forEach(i -> binary.appendCodePoint(EDGES[i]));
+      PageSummary page = assertBounds(binary.toString().getBytes(UTF_8));
       assertArrayEquals(page.min(), new String(page.min(), UTF_8).getBytes(UTF_8));
       assertArrayEquals(page.max(), new String(page.max(), UTF_8).getBytes(UTF_8));
     }
@@ -44,10 +46,10 @@ class LongBoundsTest {
   }
 
   @Test
-  void aTextWhoseStartCannotBeRaisedStaysWhole() {
+  void aBinaryWhoseStartCannotBeRaisedStaysWhole() {
     for (int first : new int[] {0x7F, 0x7FF, 0xFFFF, 0xFFFFF, 0x10FFFF}) {
-      byte[] text = (Character.toString(first) + "a".repeat(100)).getBytes(UTF_8);
-      assertArrayEquals(text, assertBounds(text).max());
+      byte[] binary = (Character.toString(first) + "a".repeat(100)).getBytes(UTF_8);
+      assertArrayEquals(binary, assertBounds(binary).max());
     }
   }
 

@@ -12,20 +12,20 @@ public final class BlockEncoder {
   private static final int COLUMN_HEADER_BYTES = 64;
 
   @SuppressWarnings("EnumOrdinal") // It is the stored form.
-  private static final byte TEXT_WITHOUT_NULLS = (byte) Encoding.TEXT.ordinal();
+  private static final byte BINARY_WITHOUT_NULLS = (byte) Encoding.BINARY.ordinal();
 
   private byte[] buffer = new byte[1 << 10];
   private int end;
   private int count;
   private long rowBytes;
-  private long textBytes;
+  private long binaryBytes;
 
   /** The source rows of the block. */
   private int[] rows = new int[0];
 
   private long[] values = new long[0];
 
-  /** Where each text starts, from the address of its column's values. */
+  /** Where each binary starts, from the address of its column's values. */
   private int[] starts = new int[0];
 
   private int validity;
@@ -39,9 +39,9 @@ public final class BlockEncoder {
     return end;
   }
 
-  /** Of the texts that were encoded since then, as decoded. */
-  public long textBytes() {
-    return textBytes;
+  /** Of the binaries that were encoded since then, as decoded. */
+  public long binaryBytes() {
+    return binaryBytes;
   }
 
   /**
@@ -62,7 +62,7 @@ public final class BlockEncoder {
     count = to - from;
     end = Block.HEADER_BYTES;
     rowBytes = 0;
-    textBytes = 0;
+    binaryBytes = 0;
     reserveValues(count);
     for (int i = 0; i < count; i++) {
       rows[i] = order == 0 ? from + i : Memory.getInt(order + 4L * (from + i));
@@ -93,20 +93,20 @@ public final class BlockEncoder {
       }
       return;
     }
-    long padded = addText(source, gathered);
+    long padded = addBinary(source, gathered);
     rowBytes += isInRow ? padded : 0;
   }
 
   /**
-   * Adds a TEXT column with no nulls, up to the text itself, which the caller must place after the
-   * block so far.
+   * Adds a BINARY column with no nulls, up to the binary itself, which the caller must place after
+   * the block so far.
    */
   public void addLengths(int[] lengths, int bytes) {
     reserve(COLUMN_HEADER_BYTES + 4L * count);
     for (int i = 0; i < count; i++) {
       values[i] = lengths[i];
     }
-    buffer[end++] = TEXT_WITHOUT_NULLS;
+    buffer[end++] = BINARY_WITHOUT_NULLS;
     putInt(bytes);
     end = PackedIntegers.write(values, count, 4, buffer, end);
     Block.writeHeader(buffer, 0, count, bytes);
@@ -188,18 +188,18 @@ public final class BlockEncoder {
     end = PackedIntegers.write(values, count, width, buffer, end);
   }
 
-  /** Returns the bytes of the texts in whole words. */
-  private long addText(SourceColumn source, long gathered) {
-    findTexts(source, gathered);
+  /** Returns the bytes of the binaries in whole words. */
+  private long addBinary(SourceColumn source, long gathered) {
+    findBinaries(source, gathered);
     long bytes = sumOfLengths(0);
     long words = sumOfLengths(3);
     putInt(Math.toIntExact(bytes));
-    textBytes += bytes;
-    long text = source.texts().values();
+    binaryBytes += bytes;
+    long binary = source.binaries().values();
     switch (source.encoding()) {
       case DICTIONARY -> writeDictionary(source, requireNonNull(source.dictionary()), gathered);
-      case WORDS -> writeWords(requireNonNull(source.words()), text, bytes, (int) words);
-      default -> writeText(text, count, bytes);
+      case WORDS -> writeWords(requireNonNull(source.words()), binary, bytes, (int) words);
+      default -> writeBinary(binary, count, bytes);
     }
     return 8 * words;
   }
@@ -218,8 +218,8 @@ public final class BlockEncoder {
   }
 
   /** Leaves the lengths as the values. */
-  private void findTexts(SourceColumn source, long gathered) {
-    long offsets = source.texts().offsets();
+  private void findBinaries(SourceColumn source, long gathered) {
+    long offsets = source.binaries().offsets();
     if (source.dictionary() == null) {
       for (int i = 0; i < count; i++) {
         values[i] = Memory.getLong(offsets + 4L * rows[i]);
@@ -236,7 +236,7 @@ public final class BlockEncoder {
     }
   }
 
-  /** A span is a text's start in the low half of a word, and its end in the high. */
+  /** A span is a binary's start in the low half of a word, and its end in the high. */
   private void splitSpans(int spans) {
     for (int i = 0; i < spans; i++) {
       starts[i] = (int) values[i];
@@ -244,23 +244,23 @@ public final class BlockEncoder {
     }
   }
 
-  private void writeText(long text, int texts, long bytes) {
-    reserve(PackedIntegers.HEADER_BYTES + 4L * texts + bytes + TextCopy.EXCESS_BYTES);
-    end = PackedIntegers.write(values, texts, 4, buffer, end);
-    TextCopy.gather(text, starts, values, texts, buffer, end);
+  private void writeBinary(long binary, int binaries, long bytes) {
+    reserve(PackedIntegers.HEADER_BYTES + 4L * binaries + bytes + BinaryCopy.EXCESS_BYTES);
+    end = PackedIntegers.write(values, binaries, 4, buffer, end);
+    BinaryCopy.gather(binary, starts, values, binaries, buffer, end);
     end += (int) bytes;
   }
 
-  private void writeDictionary(SourceColumn source, TextDictionary dictionary, long gathered) {
+  private void writeDictionary(SourceColumn source, BinaryDictionary dictionary, long gathered) {
     int entries = dictionary.entries();
     reserveValues(entries);
     putInt(entries);
     putInt(dictionary.bytes());
     for (int i = 0; i < entries; i++) {
-      values[i] = Memory.getLong(dictionary.texts().offsets() + 4L * i);
+      values[i] = Memory.getLong(dictionary.binaries().offsets() + 4L * i);
     }
     splitSpans(entries);
-    writeText(dictionary.texts().values(), entries, dictionary.bytes());
+    writeBinary(dictionary.binaries().values(), entries, dictionary.bytes());
     reserve(PackedIntegers.HEADER_BYTES + 4L * count);
     load(source.column(), gathered, 0);
     for (int i = 0; i < count; i++) {
@@ -269,7 +269,7 @@ public final class BlockEncoder {
     writeMaskingNulls(4);
   }
 
-  private void writeWords(WordCode code, long text, long bytes, int words) {
+  private void writeWords(WordCode code, long binary, long bytes, int words) {
     reserve(COLUMN_HEADER_BYTES + 8L * code.count() + 4L * count + words + bytes);
     putInt(words);
     int literalBytesAt = end;
@@ -279,7 +279,7 @@ public final class BlockEncoder {
       Memory.putLong(buffer, end, code.symbols[i]);
     }
     int codes = PackedIntegers.write(values, count, 4, buffer, end);
-    end = TextCopy.code(code, text, starts, values, count, buffer, codes, codes + words);
+    end = BinaryCopy.code(code, binary, starts, values, count, buffer, codes, codes + words);
     Memory.putInt(buffer, literalBytesAt, end - codes - words);
   }
 

@@ -45,7 +45,7 @@ public final class BlockSchema {
     return (rowColumns + 63) / 64 * 8;
   }
 
-  /** The size of a row whose texts are all empty. */
+  /** The size of a row whose binaries are all empty. */
   public int leastRowBytes() {
     return leastRowBytes;
   }

@@ -8,28 +8,28 @@ import dev.sortie.kernels.internal.Memory;
  * past the last value.
  */
 public final class ColumnDecoder {
-  private final TextReader text = new TextReader();
+  private final BinaryReader binary = new BinaryReader();
   private int[] targets = new int[0];
   private byte[] decoded = new byte[0];
 
-  /** Names texts by ids of 2 bytes. */
-  public interface TextIds {
-    /** Returns -1 if it has no more ids. The empty text's is 0. */
+  /** Names binaries by ids of 2 bytes. */
+  public interface BinaryIds {
+    /** Returns -1 if it has no more ids. The empty binary's is 0. */
     int idOf(byte[] array, int from, int length);
   }
 
   /**
-   * Writes a column of texts as ids, and its nulls as {@link #append} does. Returns false if the
-   * ids run out, or the texts are coded.
+   * Writes a column of binaries as ids, and its nulls as {@link #append} does. Returns false if the
+   * ids run out, or the binaries are coded.
    */
-  public boolean writeIds(Block block, int index, TextIds ids, Column to) {
+  public boolean writeIds(Block block, int index, BinaryIds ids, Column to) {
     StoredColumn stored = block.column(index);
     if (stored.encoding() == Encoding.WORDS) {
       return false;
     }
-    text.open(block.array(), stored, block.rows());
+    binary.open(block.array(), stored, block.rows());
     for (int row = 0, rows = block.rows(); row < rows; row++) {
-      int id = ids.idOf(block.array(), text.sources[row], text.lengths[row]);
+      int id = ids.idOf(block.array(), binary.sources[row], binary.lengths[row]);
       if (id < 0) {
         return false;
       }
@@ -52,7 +52,7 @@ public final class ColumnDecoder {
     }
     long values = to.values() + (long) to.width() * row;
     if (to.isVariable()) {
-      appendTexts(block, stored, to, row);
+      appendBinaries(block, stored, to, row);
     } else {
       unpack(block.array(), stored.integers(), block.rows(), values, to.width());
       if (stored.more() != null) {
@@ -84,27 +84,27 @@ public final class ColumnDecoder {
     }
   }
 
-  private void appendTexts(Block block, StoredColumn stored, Column to, int row) {
+  private void appendBinaries(Block block, StoredColumn stored, Column to, int row) {
     int rows = block.rows();
-    text.open(block.array(), stored, rows);
+    binary.open(block.array(), stored, rows);
     if (targets.length < rows) {
-      targets = new int[text.lengths.length];
+      targets = new int[binary.lengths.length];
     }
     int origin = to.offset(row);
     for (int i = 0, at = 0; i < rows; i++) {
       targets[i] = at;
-      at += text.lengths[i];
+      at += binary.lengths[i];
       Memory.putInt(to.offsets() + 4L * (row + i + 1), origin + at);
     }
-    if (stored.encoding() == Encoding.TEXT) {
-      Memory.copy(block.array(), stored.text(), to.values() + origin, stored.textBytes());
+    if (stored.encoding() == Encoding.BINARY) {
+      Memory.copy(block.array(), stored.binary(), to.values() + origin, stored.binaryBytes());
       return;
     }
-    if (decoded.length < stored.textBytes() + 8) {
-      decoded = new byte[stored.textBytes() + stored.textBytes() / 4 + 8];
+    if (decoded.length < stored.binaryBytes() + 8) {
+      decoded = new byte[stored.binaryBytes() + stored.binaryBytes() / 4 + 8];
     }
-    // Each text overwrites the filling of the one before.
-    text.write(0, rows, decoded, targets);
-    Memory.copy(decoded, 0, to.values() + origin, stored.textBytes());
+    // Each binary overwrites the filling of the one before.
+    binary.write(0, rows, decoded, targets);
+    Memory.copy(decoded, 0, to.values() + origin, stored.binaryBytes());
   }
 }

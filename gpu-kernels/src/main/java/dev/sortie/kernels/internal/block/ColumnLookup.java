@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 /** Reads single values of one column of a block, in any order. */
 public final class ColumnLookup {
-  /** The heap that it takes for each row of a column of texts. */
-  public static final int TEXT_ROW_BYTES = 8;
+  /** The heap that it takes for each row of a column of binaries. */
+  public static final int BINARY_ROW_BYTES = 8;
 
   private final byte[] array;
   private final StoredColumn column;
@@ -18,12 +18,12 @@ public final class ColumnLookup {
     if (column.encoding() == Encoding.WORDS) {
       throw new IllegalArgumentException("Coded words can only be read in order");
     }
-    TextReader text = new TextReader();
+    BinaryReader binary = new BinaryReader();
     if (column.encoding() != Encoding.NUMBERS) {
-      text.open(array, column, block.rows());
+      binary.open(array, column, block.rows());
     }
-    starts = text.sources;
-    lengths = text.lengths;
+    starts = binary.sources;
+    lengths = binary.lengths;
   }
 
   /** 1 if the row is null, and otherwise 0. */
@@ -40,8 +40,8 @@ public final class ColumnLookup {
     return requireNonNull(column.more()).get(array, row);
   }
 
-  /** The text's start in the block's array in the high half, and its length in the low. */
-  public long text(int row) {
+  /** The binary's start in the block's array in the high half, and its length in the low. */
+  public long binary(int row) {
     return (long) starts[row] << 32 | lengths[row];
   }
 }

@@ -3,7 +3,7 @@ package dev.sortie.kernels.internal.block;
 /** How a block holds a column. The ordinals are stored. */
 public enum Encoding {
   NUMBERS,
-  TEXT,
+  BINARY,
   DICTIONARY,
   WORDS;
 

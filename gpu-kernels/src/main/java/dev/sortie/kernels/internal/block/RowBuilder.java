@@ -13,33 +13,33 @@ import org.jspecify.annotations.Nullable;
  * Decodes a block straight into Spark's {@code UnsafeRow}s, in one tight loop for each column.
  *
  * <pre>
- * row   | a bit for each field, set if it is null, in whole words | a slot of 8 bytes a field | texts |
- * slot  a number, zero-extended; or for a text | length: 4 | offset from the row's start: 4 |
+ * row   | a bit for each field, set if it is null, in whole words | a slot of 8 bytes a field | binaries |
+ * slot  a number, zero-extended; or for a binary | length: 4 | offset from the row's start: 4 |
  * </pre>
  *
- * <p>Texts follow in the order of their fields, each filled up with zeros to whole words. A 16-byte
- * number is a text that always takes 16 bytes: its shortest big-endian two's complement. A null's
- * slot is 0, except that such a number keeps its offset, and has 16 zeros there.
+ * <p>Binaries follow in the order of their fields, each filled up with zeros to whole words. A
+ * 16-byte number is a binary that always takes 16 bytes: its shortest big-endian two's complement.
+ * A null's slot is 0, except that such a number keeps its offset, and has 16 zeros there.
  */
 public final class RowBuilder {
   /** The rows written in one sweep over the columns are few enough to stay in the nearest cache. */
   private static final int SWEEP_BYTES = 16 << 10;
 
   private final int[] widths;
-  private final @Nullable TextReader[] texts;
+  private final @Nullable BinaryReader[] binaries;
   private final int nullBitsBytes;
   private final int leastRowBytes;
   private int[] lengths = new int[0];
   private int[] starts = new int[0];
 
-  /** For each row, where its next text goes. */
+  /** For each row, where its next binary goes. */
   private int[] cursors = new int[0];
 
   public RowBuilder(BlockSchema schema) {
     widths = IntStream.range(0, schema.rowColumns()).map(schema::width).toArray();
-    texts = new TextReader[widths.length];
+    binaries = new BinaryReader[widths.length];
     for (int column = 0; column < widths.length; column++) {
-      texts[column] = widths[column] == Column.VARIABLE ? new TextReader() : null;
+      binaries[column] = widths[column] == Column.VARIABLE ? new BinaryReader() : null;
     }
     nullBitsBytes = schema.nullBitsBytes();
     leastRowBytes = schema.leastRowBytes();
@@ -59,10 +59,10 @@ public final class RowBuilder {
     int[] sizes = lengths;
     Arrays.fill(sizes, 0, rows, leastRowBytes);
     for (int column = 0; column < widths.length; column++) {
-      TextReader text = texts[column];
-      if (text != null) {
-        text.open(block.array(), block.column(column), rows);
-        int[] added = text.lengths;
+      BinaryReader binary = binaries[column];
+      if (binary != null) {
+        binary.open(block.array(), block.column(column), rows);
+        int[] added = binary.lengths;
         for (int i = 0; i < rows; i++) {
           sizes[i] += (added[i] + 7) & -8;
         }
@@ -95,10 +95,10 @@ public final class RowBuilder {
     for (int column = 0; column < widths.length; column++) {
       StoredColumn stored = block.column(column);
       int slot = nullBitsBytes + 8 * column;
-      TextReader text = texts[column];
-      if (text != null) {
-        text.write(from, to, out, cursors);
-        writeTextSlots(text.lengths, out, slot, from, to);
+      BinaryReader binary = binaries[column];
+      if (binary != null) {
+        binary.write(from, to, out, cursors);
+        writeBinarySlots(binary.lengths, out, slot, from, to);
       } else if (widths[column] == BlockSchema.WIDE_DECIMAL_BYTES) {
         writeWideDecimals(block.array(), stored, out, slot, from, to);
       } else {
@@ -126,12 +126,12 @@ public final class RowBuilder {
     }
   }
 
-  private void writeTextSlots(int[] textLengths, byte[] out, int slot, int from, int to) {
+  private void writeBinarySlots(int[] binaryLengths, byte[] out, int slot, int from, int to) {
     int[] at = starts;
     int[] next = cursors;
     for (int i = from; i < to; i++) {
-      Memory.putLong(out, at[i] + slot, (long) (next[i] - at[i]) << 32 | textLengths[i]);
-      next[i] += (textLengths[i] + 7) & -8;
+      Memory.putLong(out, at[i] + slot, (long) (next[i] - at[i]) << 32 | binaryLengths[i]);
+      next[i] += (binaryLengths[i] + 7) & -8;
     }
   }
 

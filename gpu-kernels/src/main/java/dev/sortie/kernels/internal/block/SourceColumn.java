@@ -8,20 +8,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column, and how it goes into blocks.
  *
- * @param dictionary if the column holds ids, what they stand for; any encoding of text can follow
+ * @param dictionary if the column holds ids, what they stand for; any encoding of binary can follow
  * @param words for {@link Encoding#WORDS}
  */
 public record SourceColumn(
     Column column,
     Encoding encoding,
-    @Nullable TextDictionary dictionary,
+    @Nullable BinaryDictionary dictionary,
     @Nullable WordCode words) {
   private static final int SAMPLE_ROWS = 512;
 
   /** With no look at the values. */
   public static SourceColumn plain(Column column) {
     return new SourceColumn(
-        column, column.isVariable() ? Encoding.TEXT : Encoding.NUMBERS, null, null);
+        column, column.isVariable() ? Encoding.BINARY : Encoding.NUMBERS, null, null);
   }
 
   /**
@@ -29,7 +29,7 @@ public record SourceColumn(
    * symbols.
    */
   public static SourceColumn smallest(
-      Column column, @Nullable TextDictionary dictionary, int rows, int blocks) {
+      Column column, @Nullable BinaryDictionary dictionary, int rows, int blocks) {
     if (dictionary == null) {
       WordCode words = column.isVariable() ? WordCode.train(column, rows, rows / blocks) : null;
       return words == null ? plain(column) : new SourceColumn(column, Encoding.WORDS, null, words);
@@ -37,9 +37,9 @@ public record SourceColumn(
     return ofIds(column, dictionary, rows, blocks);
   }
 
-  /** Keeps the ids, unless the texts themselves take less than a dictionary in each block. */
-  public static SourceColumn ofIds(Column ids, TextDictionary dictionary, int rows, int blocks) {
-    SourceColumn expanded = new SourceColumn(ids, Encoding.TEXT, dictionary, null);
+  /** Keeps the ids, unless the binaries themselves take less than a dictionary in each block. */
+  public static SourceColumn ofIds(Column ids, BinaryDictionary dictionary, int rows, int blocks) {
+    SourceColumn expanded = new SourceColumn(ids, Encoding.BINARY, dictionary, null);
     int sampled = Math.min(rows, SAMPLE_ROWS);
     long bytes = 0;
     for (int i = 0; i < sampled; i++) {
@@ -51,16 +51,16 @@ public record SourceColumn(
         : expanded;
   }
 
-  /** The column that holds the bytes of the texts. */
-  public Column texts() {
-    return dictionary == null ? column : dictionary.texts();
+  /** The column that holds the bytes of the binaries. */
+  public Column binaries() {
+    return dictionary == null ? column : dictionary.binaries();
   }
 
-  /** The length of a row's text, which for a null is 0. */
+  /** The length of a row's binary, which for a null is 0. */
   public int length(int row) {
     int entry =
         dictionary == null ? row : Short.toUnsignedInt(Memory.getShort(column.values() + 2L * row));
-    return column.isNull(row) ? 0 : texts().offset(entry + 1) - texts().offset(entry);
+    return column.isNull(row) ? 0 : binaries().offset(entry + 1) - binaries().offset(entry);
   }
 
   /** Writes the bytes that each of some rows takes as Spark's, as 32 bits. */
@@ -78,7 +78,7 @@ public record SourceColumn(
   }
 
   private void addPaddedLengths(int from, int to, long sizes) {
-    long offsets = texts().offsets();
+    long offsets = binaries().offsets();
     long ids = dictionary == null ? 0 : column.values();
     long validity = column.validity();
     for (int row = from; row < to; row++) {

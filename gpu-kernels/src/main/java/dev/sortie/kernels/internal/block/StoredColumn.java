@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param validity 0 if no row is null
  * @param integers the numbers or their low halves, the lengths, or the ids
  * @param more the high halves, or the lengths of a dictionary's entries
- * @param text the text, the entries' text, or the literals
+ * @param binary the binary, the entries' binary, or the literals
  * @param entries of the dictionary, or the number of symbols
  */
 public record StoredColumn(
@@ -20,8 +20,8 @@ public record StoredColumn(
     int validity,
     PackedIntegers integers,
     @Nullable PackedIntegers more,
-    int textBytes,
-    int text,
+    int binaryBytes,
+    int binary,
     int entries,
     int symbols,
     int codes) {
@@ -32,7 +32,7 @@ public record StoredColumn(
     Encoding encoding = ENCODINGS[flags % Encoding.HAS_NULLS];
     int validity = flags < Encoding.HAS_NULLS ? 0 : start + 1;
     int at = start + 1 + (validity == 0 ? 0 : (rows + 7) / 8);
-    int textBytes = encoding == Encoding.NUMBERS ? 0 : Memory.getInt(block, at);
+    int binaryBytes = encoding == Encoding.NUMBERS ? 0 : Memory.getInt(block, at);
     return switch (encoding) {
       case NUMBERS -> {
         var low = PackedIntegers.read(block, at, Math.min(width, 8));
@@ -50,19 +50,39 @@ public record StoredColumn(
             0,
             0);
       }
-      case TEXT -> {
+      case BINARY -> {
         var lengths = PackedIntegers.read(block, at + 4, 4);
-        int text = lengths.end(rows);
+        int binary = lengths.end(rows);
         yield new StoredColumn(
-            encoding, start, text + textBytes, validity, lengths, null, textBytes, text, 0, 0, 0);
+            encoding,
+            start,
+            binary + binaryBytes,
+            validity,
+            lengths,
+            null,
+            binaryBytes,
+            binary,
+            0,
+            0,
+            0);
       }
       case DICTIONARY -> {
         int entries = Memory.getInt(block, at + 4);
         var lengths = PackedIntegers.read(block, at + 12, 4);
-        int text = lengths.end(entries);
-        var ids = PackedIntegers.read(block, text + Memory.getInt(block, at + 8), 4);
+        int binary = lengths.end(entries);
+        var ids = PackedIntegers.read(block, binary + Memory.getInt(block, at + 8), 4);
         yield new StoredColumn(
-            encoding, start, ids.end(rows), validity, ids, lengths, textBytes, text, entries, 0, 0);
+            encoding,
+            start,
+            ids.end(rows),
+            validity,
+            ids,
+            lengths,
+            binaryBytes,
+            binary,
+            entries,
+            0,
+            0);
       }
       case WORDS -> {
         int symbols = Byte.toUnsignedInt(block[at + 12]);
@@ -76,7 +96,7 @@ public record StoredColumn(
             validity,
             lengths,
             null,
-            textBytes,
+            binaryBytes,
             literals,
             symbols,
             at + 13,

@@ -12,15 +12,15 @@
  * integers    | bits: 1 | base: as wide as a value | each value minus the base, bit-packed |
  *
  * NUMBERS     | integers |, or for a width of 16, | integers, low halves | integers, high halves |
- * TEXT        | text bytes: 4 | integers, the lengths | the text |
- * DICTIONARY  | text bytes: 4 | entries: 4 | the entries as a TEXT body | integers, the ids |
- * WORDS       | text bytes: 4 | codes: 4 | literal bytes: 4 | symbols: 1 | each symbol: 8 |
+ * BINARY        | binary bytes: 4 | integers, the lengths | the binary |
+ * DICTIONARY  | binary bytes: 4 | entries: 4 | the entries as a BINARY body | integers, the ids |
+ * WORDS       | binary bytes: 4 | codes: 4 | literal bytes: 4 | symbols: 1 | each symbol: 8 |
  *             | integers, the lengths | each code: 1 | the literals |
  * </pre>
  *
- * <p>"Text" is any value of variable width, and its bytes are counted as decoded. Lengths and ids
- * are 4 bytes wide. Integers take 0 to 56 bits or 64, lowest first, and a sum wraps at its width. A
- * null has any number, any valid id, or the length 0. {@link
+ * <p>A "binary" is any value of variable width, such as a string, and its bytes are counted as
+ * decoded. Lengths and ids are 4 bytes wide. Integers take 0 to 56 bits or 64, lowest first, and a
+ * sum wraps at its width. A null has any number, any valid id, or the length 0. {@link
  * dev.sortie.kernels.internal.block.WordCode} describes WORDS, and {@link
  * dev.sortie.kernels.internal.block.RowBuilder} Spark's rows.
  */

@@ -18,9 +18,9 @@ public interface BlockSorter {
    *
    * @param storedBytes their lengths
    * @param rowBytes their rows, as Spark's
-   * @param textBytes their texts when decoded, in all columns
+   * @param binaryBytes their binaries when decoded, in all columns
    */
-  record RunSize(int blocks, int rows, long storedBytes, long rowBytes, long textBytes) {}
+  record RunSize(int blocks, int rows, long storedBytes, long rowBytes, long binaryBytes) {}
 
   /** Keeps every offset within 32 bits. */
   long MAX_BYTES = 1 << 30;

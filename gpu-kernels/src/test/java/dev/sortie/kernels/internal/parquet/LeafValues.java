@@ -42,7 +42,7 @@ final class LeafValues {
     int width = 1 + random.nextInt(16);
     Function<Random, Object> fresh =
         switch (conversion) {
-          case BYTES -> texts(random);
+          case BYTES -> binaries(random);
           case WIDE_DECIMAL -> r -> wideDecimal(width, r);
           case BOOLEAN -> r -> (long) r.nextInt(3);
           default -> numbers(random);
@@ -75,17 +75,17 @@ final class LeafValues {
         r.nextDouble() < edgeShare ? EDGES[r.nextInt(EDGES.length)] : r.nextLong() >> shift | signs;
   }
 
-  private static Function<Random, Object> texts(Random random) {
+  private static Function<Random, Object> binaries(Random random) {
     byte[] prefix = new byte[random.nextBoolean() ? 0 : random.nextInt(40)];
     random.nextBytes(prefix);
     int longest = 1 + random.nextInt(1 << random.nextInt(8));
     int letters = random.nextBoolean() ? 3 : 256;
     return r -> {
-      byte[] text = Arrays.copyOf(prefix, r.nextInt(prefix.length + longest + 1));
-      for (int i = prefix.length; i < text.length; i++) {
-        text[i] = (byte) -r.nextInt(letters);
+      byte[] binary = Arrays.copyOf(prefix, r.nextInt(prefix.length + longest + 1));
+      for (int i = prefix.length; i < binary.length; i++) {
+        binary[i] = (byte) -r.nextInt(letters);
       }
-      return text;
+      return binary;
     };
   }
 

@@ -39,7 +39,7 @@ public abstract class PageEncoderContract {
     return new PageLayout(row.leaves(), 20_000, MIB, MIB, true);
   }
 
-  /** A counter, a text with few values, and an array of numbers with nulls. */
+  /** A counter, a binary with few values, and an array of numbers with nulls. */
   public static FieldType mixedRow(Random random) {
     long[] next = {0};
     FieldType number = leaf(Conversion.INT, r -> (long) r.nextInt(50)).withNulls(0.2);
@@ -138,8 +138,8 @@ public abstract class PageEncoderContract {
 
   @Test
   public void letsAPageOfLargeValuesGoOnToItsFewestRows() {
-    FieldType text = leaf(Conversion.BYTES, r -> ("value " + r.nextLong()).getBytes(UTF_8));
-    FieldType row = struct(List.of(text, array(text, () -> random.nextInt(4)).withNulls(0.1)));
+    FieldType binary = leaf(Conversion.BYTES, r -> ("value " + r.nextLong()).getBytes(UTF_8));
+    FieldType row = struct(List.of(binary, array(binary, () -> random.nextInt(4)).withNulls(0.1)));
     EncodedRowGroup group = check(row, new PageLayout(row.leaves(), 70, 1, 25, 200, true), 140);
     assertEquals(6, group.pages(0).size());
     assertEquals(6, group.pages(1).size(), 1);
@@ -161,17 +161,17 @@ public abstract class PageEncoderContract {
   @ValueSource(ints = {1500, 4000, 6000})
   public void decidesOnADictionaryByTheWholeFirstPage(int period) {
     long[] next = {0, 0};
-    FieldType text =
+    FieldType binary =
         leaf(Conversion.BYTES, r -> ("a/long/path/" + next[0]++ % period).getBytes(UTF_8));
-    FieldType row = struct(List.of(text, leaf(Conversion.LONG, r -> next[1]++ % period)));
+    FieldType row = struct(List.of(binary, leaf(Conversion.LONG, r -> next[1]++ % period)));
     EncodedRowGroup group = check(row, new PageLayout(row.leaves(), 6000, MIB, MIB, true), 7000);
     assertEquals(period < 6000, group.pages(0).get(0).ids() != null);
     assertEquals(period < 6000, group.pages(1).get(0).ids() != null);
   }
 
   @Test
-  public void tellsShortTextsApartByTheirLengthsAndLastBytes() {
-    FieldType text =
+  public void tellsShortBinariesApartByTheirLengthsAndLastBytes() {
+    FieldType binary =
         leaf(
             Conversion.BYTES,
             r -> {
@@ -181,7 +181,7 @@ public abstract class PageEncoderContract {
               }
               return value;
             });
-    FieldType row = struct(List.of(text.withNulls(0.1)));
+    FieldType row = struct(List.of(binary.withNulls(0.1)));
     check(row, usualLayout(row), 3000, 3000);
   }
 
@@ -201,7 +201,7 @@ public abstract class PageEncoderContract {
   public void ordersLongValuesThatDifferOnlyLate() {
     byte[] common = new byte[3 * largestRows()];
     random.nextBytes(common);
-    FieldType text =
+    FieldType binary =
         leaf(
             Conversion.BYTES,
             r -> {
@@ -209,7 +209,7 @@ public abstract class PageEncoderContract {
               value[common.length - 2] = (byte) (127 + r.nextInt(2));
               return value;
             });
-    FieldType row = struct(List.of(text));
+    FieldType row = struct(List.of(binary));
     check(row, usualLayout(row), 7, 2);
   }
 

@@ -223,7 +223,7 @@ public abstract class BackendContract extends BlockContract {
       assertThrows(
           IllegalArgumentException.class, () -> session.order(written, List.of(), 2, small));
     }
-    Partitioning job = new Partitioning("bad id", table, TextStorage.TEXT);
+    Partitioning job = new Partitioning("bad id", table, BinaryStorage.BINARY);
     for (int id : new int[] {-1, 5}) {
       String message =
           assertThrows(

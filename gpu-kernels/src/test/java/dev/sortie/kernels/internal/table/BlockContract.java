@@ -55,35 +55,35 @@ public abstract class BlockContract {
       columns.add(bits % 5 == 1 ? column.withNulls(0.2, random) : column);
     }
     columns.add(TestColumn.of(type, Shape.EXTREMES, rows, random));
-    check(new Partitioning(type.name(), new TestTable(rows, columns), TextStorage.TEXT), 2);
+    check(new Partitioning(type.name(), new TestTable(rows, columns), BinaryStorage.BINARY), 2);
   }
 
   @ParameterizedTest
-  @EnumSource(TextStorage.class)
-  public void keepsTextsOfEveryLength(TextStorage storage) {
+  @EnumSource(BinaryStorage.class)
+  public void keepsBinariesOfEveryLength(BinaryStorage storage) {
     int rows = 700;
     List<TestColumn> columns = new ArrayList<>();
-    columns.add(TextStorage.addresses(rows, random));
-    columns.add(TextStorage.addresses(rows, random).withNulls(0.3, random));
+    columns.add(BinaryStorage.addresses(rows, random));
+    columns.add(BinaryStorage.addresses(rows, random).withNulls(0.3, random));
     columns.add(TestColumn.of(ValueType.BYTES, Shape.EXTREMES, rows, random));
     columns.add(TestColumn.of(ValueType.BYTES, Shape.CONSTANT, rows, random));
     IntStream.of(0, 1, 8, 17, 64, 65, 300)
-        .forEach(longest -> columns.add(texts(rows, row -> random.nextInt(longest + 1))));
+        .forEach(longest -> columns.add(binaries(rows, row -> random.nextInt(longest + 1))));
     check(new Partitioning(storage.name(), new TestTable(rows, columns), storage), 3);
   }
 
   @Test
-  public void wordsAndDictionariesTakeLessThanText() {
+  public void wordsAndDictionariesTakeLessThanBinary() {
     int[] repeating = random.ints(2000, 0, 50).toArray();
-    TestTable table = table(TextStorage.addresses(50, random).select(repeating));
-    Function<TextStorage, Long> bytes =
+    TestTable table = table(BinaryStorage.addresses(50, random).select(repeating));
+    Function<BinaryStorage, Long> bytes =
         storage ->
             new Partitioning("sizes", table, storage)
                 .byRandomIds(backend(), 1)
                 .size()
                 .storedBytes();
-    assertTrue(bytes.apply(TextStorage.WORDS) < bytes.apply(TextStorage.TEXT) * 3 / 4);
-    assertTrue(bytes.apply(TextStorage.DICTIONARY) < bytes.apply(TextStorage.TEXT) / 8);
+    assertTrue(bytes.apply(BinaryStorage.WORDS) < bytes.apply(BinaryStorage.BINARY) * 3 / 4);
+    assertTrue(bytes.apply(BinaryStorage.DICTIONARY) < bytes.apply(BinaryStorage.BINARY) / 8);
   }
 
   @ParameterizedTest
@@ -95,8 +95,8 @@ public abstract class BlockContract {
         IntStream.range(0, sizes.length)
             .flatMap(id -> IntStream.generate(() -> id).limit(sizes[id]))
             .toArray();
-    Stream.of(TextStorage.values())
-        .forEach(storage -> columns.add(TextStorage.addresses(ids.length, random)));
+    Stream.of(BinaryStorage.values())
+        .forEach(storage -> columns.add(BinaryStorage.addresses(ids.length, random)));
     Stream.of(ValueType.INT8, ValueType.INT16, ValueType.FLOAT, ValueType.INT64, ValueType.INT128)
         .forEach(type -> columns.add(TestColumn.of(type, Shape.NARROW, ids.length, random)));
     columns.replaceAll(column -> column.withNulls(share, random));
@@ -118,7 +118,7 @@ public abstract class BlockContract {
         new Partitioning(
             entries + " entries",
             table(TestColumn.of(ValueType.BYTES, values)),
-            TextStorage.DICTIONARY),
+            BinaryStorage.DICTIONARY),
         1);
   }
 
@@ -127,7 +127,10 @@ public abstract class BlockContract {
     TestTable table = table(TestColumn.of(ValueType.INT32, Shape.RANDOM, 1001, random));
     IntFunction<List<Integer>> cuts =
         limit ->
-            check(new Partitioning("limit " + limit, table, column -> TextStorage.TEXT, limit), 1)
+            check(
+                    new Partitioning(
+                        "limit " + limit, table, column -> BinaryStorage.BINARY, limit),
+                    1)
                 .rowCounts();
     assertEquals(List.of(1001), cuts.apply(1001));
     assertEquals(List.of(501, 500), cuts.apply(1000));
@@ -137,29 +140,29 @@ public abstract class BlockContract {
 
   @Test
   public void cutsAtTheByteLimit() {
-    // A row has 16 bytes beside its text.
+    // A row has 16 bytes beside its binary.
     int quarter = Block.MAX_ROW_BYTES / 4 - 16;
     assertEquals(
         List.of(4),
-        check(new Partitioning("full", table(texts(4, row -> quarter)), TextStorage.TEXT), 1)
+        check(new Partitioning("full", table(binaries(4, row -> quarter)), BinaryStorage.BINARY), 1)
             .rowCounts());
     assertEquals(
         List.of(2, 2),
         check(
                 new Partitioning(
-                    "over", table(texts(4, row -> quarter + row / 3)), TextStorage.TEXT),
+                    "over", table(binaries(4, row -> quarter + row / 3)), BinaryStorage.BINARY),
                 1)
             .rowCounts());
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"TEXT", "WORDS", "DICTIONARY"})
-  public void givesAHugeRowABlockOfItsOwn(TextStorage storage) {
-    int huge = storage == TextStorage.TEXT ? 5 << 20 : 300 << 10;
+  @EnumSource(names = {"BINARY", "WORDS", "DICTIONARY"})
+  public void givesAHugeRowABlockOfItsOwn(BinaryStorage storage) {
+    int huge = storage == BinaryStorage.BINARY ? 5 << 20 : 300 << 10;
     TestTable table =
         table(
             TestColumn.of(ValueType.INT8, Shape.RANDOM, 9, random),
-            texts(9, row -> row == 4 ? huge + 3 : row));
+            binaries(9, row -> row == 4 ? huge + 3 : row));
     WrittenBlocks blocks = check(new Partitioning("huge", table, storage), 1);
     assertEquals(
         List.of(1),
@@ -173,8 +176,9 @@ public abstract class BlockContract {
   @Test
   public void expandsIdsToFarMoreThanTheTableHolds() {
     int[] entries = IntStream.range(0, 512).map(row -> row % 2).toArray();
-    TestTable table = table(texts(2, entry -> 3000 * entry).select(entries));
-    WrittenBlocks blocks = check(new Partitioning("expanded", table, TextStorage.TEXT_BY_IDS), 1);
+    TestTable table = table(binaries(2, entry -> 3000 * entry).select(entries));
+    WrittenBlocks blocks =
+        check(new Partitioning("expanded", table, BinaryStorage.BINARY_BY_IDS), 1);
     assertTrue(blocks.size().storedBytes() > 256 * 3000 && blocks.blocks().size() > 3);
   }
 
@@ -184,8 +188,8 @@ public abstract class BlockContract {
     TestTable table =
         table(
             TestColumn.of(ValueType.INT64, Shape.RANDOM, rows, random),
-            TextStorage.addresses(rows, random));
-    WrittenBlocks blocks = check(new Partitioning("tiny", table, TextStorage.TEXT), 70_000);
+            BinaryStorage.addresses(rows, random));
+    WrittenBlocks blocks = check(new Partitioning("tiny", table, BinaryStorage.BINARY), 70_000);
     assertTrue(blocks.blocks().size() > rows / 4);
   }
 
@@ -206,7 +210,7 @@ public abstract class BlockContract {
   public void takesNoColumns() {
     TestTable table = new TestTable(2 * Block.MAX_ROWS + 2, List.of());
     assertEquals(
-        3, check(new Partitioning("no columns", table, TextStorage.TEXT), 1).blocks().size());
+        3, check(new Partitioning("no columns", table, BinaryStorage.BINARY), 1).blocks().size());
   }
 
   @Test
@@ -218,18 +222,18 @@ public abstract class BlockContract {
             table(
                 TestColumn.of(ValueType.INT64, Shape.RANDOM, rows, random),
                 TestColumn.of(ValueType.INT64, Shape.NARROW, rows, random)),
-            TextStorage.TEXT),
+            BinaryStorage.BINARY),
         200);
-    List<TestColumn> texts =
+    List<TestColumn> binaries =
         Stream.generate(
                 () ->
-                    TextStorage.addresses(50, random)
+                    BinaryStorage.addresses(50, random)
                         .select(random.ints(rows / 4, 0, 50).toArray()))
             .limit(5)
             .toList();
     check(
         new Partitioning(
-            "texts", new TestTable(rows / 4, texts), BlockContract::inTurn, Block.MAX_ROWS),
+            "binaries", new TestTable(rows / 4, binaries), BlockContract::inTurn, Block.MAX_ROWS),
         3);
   }
 
@@ -261,8 +265,8 @@ public abstract class BlockContract {
     return own;
   }
 
-  private static TextStorage inTurn(int column) {
-    List<TextStorage> all = List.of(TextStorage.values());
+  private static BinaryStorage inTurn(int column) {
+    List<BinaryStorage> all = List.of(BinaryStorage.values());
     return all.get(column % all.size());
   }
 
@@ -270,7 +274,7 @@ public abstract class BlockContract {
     return new TestTable(columns[0].values.length, List.of(columns));
   }
 
-  private TestColumn texts(int rows, IntUnaryOperator length) {
+  private TestColumn binaries(int rows, IntUnaryOperator length) {
     byte[][] values = new byte[rows][];
     for (int row = 0; row < rows; row++) {
       values[row] = new byte[length.applyAsInt(row)];

@@ -12,11 +12,11 @@ import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.TestColumn;
 import dev.sortie.kernels.internal.TestTable;
 import dev.sortie.kernels.internal.ValueType;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.block.Encoding;
 import dev.sortie.kernels.internal.block.SourceColumn;
-import dev.sortie.kernels.internal.block.TextDictionary;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 public final class Partitioning {
   private final String name;
   private final TestTable table;
-  private final IntFunction<TextStorage> storages;
+  private final IntFunction<BinaryStorage> storages;
   private final int maxBlockRows;
   private final BlockSchema schema;
 
@@ -42,10 +42,10 @@ public final class Partitioning {
   }
 
   /**
-   * @param storages by the index of a column of text
+   * @param storages by the index of a column of binary
    */
   public Partitioning(
-      String name, TestTable table, IntFunction<TextStorage> storages, int maxBlockRows) {
+      String name, TestTable table, IntFunction<BinaryStorage> storages, int maxBlockRows) {
     this.name = name;
     this.table = table;
     this.storages = storages;
@@ -56,7 +56,7 @@ public final class Partitioning {
             table.columns().size());
   }
 
-  public Partitioning(String name, TestTable table, TextStorage storage) {
+  public Partitioning(String name, TestTable table, BinaryStorage storage) {
     this(name, table, column -> storage, Block.MAX_ROWS);
   }
 
@@ -150,7 +150,7 @@ public final class Partitioning {
     for (TestColumn column : table.columns()) {
       sources.add(
           column.type == ValueType.BYTES
-              ? writeText(column, storages.apply(sources.size()), memory)
+              ? writeBinary(column, storages.apply(sources.size()), memory)
               : SourceColumn.plain(write(column, memory)));
     }
     List<Column> columns =
@@ -166,7 +166,7 @@ public final class Partitioning {
     return new TestTable(table.rows(), List.of(column)).write(memory).column(0);
   }
 
-  private SourceColumn writeText(TestColumn column, TextStorage storage, GuardedMemory memory) {
+  private SourceColumn writeBinary(TestColumn column, BinaryStorage storage, GuardedMemory memory) {
     if (!storage.hasIds) {
       return storage.source(write(column, memory), null);
     }
@@ -176,12 +176,12 @@ public final class Partitioning {
             .map(value -> entries.computeIfAbsent(ByteBuffer.wrap(value), key -> entries.size()))
             .map(ValueType.UINT16::of)
             .toArray(byte[][]::new);
-    TestColumn texts =
+    TestColumn binaries =
         TestColumn.of(
             ValueType.BYTES,
             entries.keySet().stream().map(ByteBuffer::array).toArray(byte[][]::new));
     return storage.source(
         write(column.withValues(ValueType.UINT16, ids), memory),
-        new TextDictionary(entries.size(), texts.write(memory, 0)));
+        new BinaryDictionary(entries.size(), binaries.write(memory, 0)));
   }
 }

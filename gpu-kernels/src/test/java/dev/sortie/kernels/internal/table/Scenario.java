@@ -126,7 +126,7 @@ public final class Scenario {
   }
 
   private Partitioning partitioning(String what) {
-    return new Partitioning(name + ": " + what, table, TextStorage.TEXT);
+    return new Partitioning(name + ": " + what, table, BinaryStorage.BINARY);
   }
 
   private int compareBound(TestTable bounds, int bound, int row) {

@@ -50,10 +50,10 @@ public record WrittenBlocks(String name, BlockSchema schema, TestTable table, Li
   }
 
   public RunSize size() {
-    long textBytes = 0;
+    long binaryBytes = 0;
     for (Block block : blocks) {
       for (int c = 0; c < schema.columns(); c++) {
-        textBytes += block.column(c).textBytes();
+        binaryBytes += block.column(c).binaryBytes();
       }
     }
     return new RunSize(
@@ -61,7 +61,7 @@ public record WrittenBlocks(String name, BlockSchema schema, TestTable table, Li
         table.rows(),
         blocks.stream().mapToLong(Block::length).sum(),
         blocks.stream().mapToLong(Block::rowBytes).sum(),
-        textBytes);
+        binaryBytes);
   }
 
   void assertHostReadsThem() {
@@ -121,8 +121,8 @@ public record WrittenBlocks(String name, BlockSchema schema, TestTable table, Li
     }
     long offsets = memory.allocate(4L * (rows + 1), 0);
     Memory.putInt(offsets, 0);
-    long textBytes = blocks.stream().mapToLong(block -> block.column(index).textBytes()).sum();
-    return new Column(width, validity, offsets, memory.allocate(textBytes + Column.PADDING, 0));
+    long binaryBytes = blocks.stream().mapToLong(block -> block.column(index).binaryBytes()).sum();
+    return new Column(width, validity, offsets, memory.allocate(binaryBytes + Column.PADDING, 0));
   }
 
   /** The least that a sorter must make do with. */

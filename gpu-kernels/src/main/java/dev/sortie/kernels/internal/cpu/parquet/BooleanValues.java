@@ -7,7 +7,7 @@ final class BooleanValues implements PageValues {
   private long trues;
 
   @Override
-  public void add(long base, long[] slots, int from, int to, long textBytes) {
+  public void add(long base, long[] slots, int from, int to, long binaryBytes) {
     byte[] bytes = bits.reserve((to - from) / 8 + 1);
     long at = count;
     int pending = (at & 7) == 0 ? 0 : bytes[(int) (at >>> 3)];

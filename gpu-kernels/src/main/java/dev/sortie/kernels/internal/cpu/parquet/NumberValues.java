@@ -27,7 +27,7 @@ final class NumberValues implements PageValues {
   }
 
   @Override
-  public void add(long base, long[] slots, int from, int to, long textBytes) {
+  public void add(long base, long[] slots, int from, int to, long binaryBytes) {
     format.convert(slots, from, to);
     int width = format.wordWidth();
     long orderMask = format.orderMask();

@@ -16,9 +16,9 @@ final class OpenPage {
   final ChunkDictionary dictionary;
   private final int column;
   private final PageLayout layout;
-  private final boolean isText;
+  private final boolean isBinary;
 
-  /** Of a plain value, without its text. */
+  /** Of a plain value, without its binary. */
   private final int fixedBits;
 
   private final PageScratch scratch;
@@ -28,7 +28,7 @@ final class OpenPage {
   private int rows;
   private long entryCount;
   private long valueCount;
-  private long textBytes;
+  private long binaryBytes;
 
   OpenPage(PageLayout layout, int column, ChunkDictionary dictionary, PageScratch scratch) {
     LeafColumn leaf = layout.columns().get(column);
@@ -37,27 +37,27 @@ final class OpenPage {
     this.dictionary = dictionary;
     this.scratch = scratch;
     this.layout = layout;
-    isText = conversion == Conversion.BYTES;
-    fixedBits = conversion == Conversion.BOOLEAN ? 1 : 8 * (isText ? 4 : leaf.plainWidth());
+    isBinary = conversion == Conversion.BYTES;
+    fixedBits = conversion == Conversion.BOOLEAN ? 1 : 8 * (isBinary ? 4 : leaf.plainWidth());
     repetitions = new LevelEncoder(leaf.maxRepetition());
     definitions = new LevelEncoder(leaf.maxDefinition());
     values =
         switch (conversion) {
           case BOOLEAN -> new BooleanValues();
-          case BYTES -> new TextValues(dictionary, layout, scratch);
+          case BYTES -> new BinaryPageValues(dictionary, layout, scratch);
           case WIDE_DECIMAL -> new WideDecimalValues(leaf.plainWidth());
           default -> new NumberValues(new NumberWords(conversion), dictionary, layout);
         };
   }
 
   /** Whole rows of some {@link LevelEntries}, which end where the next begin. */
-  private record EntryRange(int rows, int endEntry, int endValue, long textBytes) {}
+  private record EntryRange(int rows, int endEntry, int endValue, long binaryBytes) {}
 
   void add(long base, LevelEntries entries, int rowCount, PageSink sink) {
     int present = entries.dropAbsent();
-    long text = isText ? Texts.totalLength(entries.slots, 0, present) : 0;
-    if (!isFullWith(rowCount, entries.count, present, text)) {
-      take(base, entries, 0, 0, new EntryRange(rowCount, entries.count, present, text));
+    long binary = isBinary ? Binaries.totalLength(entries.slots, 0, present) : 0;
+    if (!isFullWith(rowCount, entries.count, present, binary)) {
+      take(base, entries, 0, 0, new EntryRange(rowCount, entries.count, present, binary));
       return;
     }
     for (int entry = 0, value = 0; entry < entries.count; ) {
@@ -71,8 +71,8 @@ final class OpenPage {
     }
   }
 
-  private boolean isFullWith(int moreRows, int moreEntries, int moreValues, long moreText) {
-    long bytes = fixedBits * (valueCount + moreValues) / 8 + textBytes + moreText;
+  private boolean isFullWith(int moreRows, int moreEntries, int moreValues, long moreBinary) {
+    long bytes = fixedBits * (valueCount + moreValues) / 8 + binaryBytes + moreBinary;
     return layout.isFull((long) rows + moreRows, bytes) || entryCount + moreEntries >= MAX_ENTRIES;
   }
 
@@ -80,20 +80,20 @@ final class OpenPage {
     int entry = firstEntry;
     int value = firstValue;
     int taken = 0;
-    long text = 0;
+    long binary = 0;
     for (; entry < entries.count; entry++) {
       if (entries.startsRow(entry)) {
-        if (taken > 0 && isFullWith(taken, entry - firstEntry, value - firstValue, text)) {
+        if (taken > 0 && isFullWith(taken, entry - firstEntry, value - firstValue, binary)) {
           break;
         }
         taken++;
       }
       if (entries.hasValue(entry)) {
-        text += isText ? (int) entries.slots[value] : 0;
+        binary += isBinary ? (int) entries.slots[value] : 0;
         value++;
       }
     }
-    return new EntryRange(taken, entry, value, text);
+    return new EntryRange(taken, entry, value, binary);
   }
 
   private void take(long base, LevelEntries entries, int entry, int value, EntryRange range) {
@@ -108,11 +108,11 @@ final class OpenPage {
     } else {
       definitions.add(entries.definitions, entry, range.endEntry, entries.definitionLevel, present);
     }
-    values.add(base, entries.slots, value, range.endValue, range.textBytes);
+    values.add(base, entries.slots, value, range.endValue, range.binaryBytes);
     rows += range.rows;
     entryCount += range.endEntry - entry;
     valueCount += present;
-    textBytes += range.textBytes;
+    binaryBytes += range.binaryBytes;
   }
 
   /** Does nothing if the page has no row. */
@@ -129,21 +129,21 @@ final class OpenPage {
         new PageSummary(
             repetitions.restart(),
             definitions.restart(),
-            textBytes,
+            binaryBytes,
             finished.min(),
             finished.max());
     values.clear();
     rows = 0;
     entryCount = 0;
     valueCount = 0;
-    textBytes = 0;
+    binaryBytes = 0;
     sink.accept(
         column, new EncodedPage(body, bytes, bytes, false, finished.usesDictionary(), summary));
   }
 
   /** Its levels, and its values as plain ones. */
   long plainBytes() {
-    return fixedBits * valueCount / 8 + textBytes + repetitions.bytes() + definitions.bytes();
+    return fixedBits * valueCount / 8 + binaryBytes + repetitions.bytes() + definitions.bytes();
   }
 
   long heldBytes() {

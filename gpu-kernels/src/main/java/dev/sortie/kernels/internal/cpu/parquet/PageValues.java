@@ -11,9 +11,9 @@ interface PageValues {
   /**
    * Takes the values in these slots of {@link LevelEntries}, which it may overwrite.
    *
-   * @param textBytes the sum of their lengths, if they are texts
+   * @param binaryBytes the sum of their lengths, if they are binaries
    */
-  void add(long base, long[] slots, int from, int to, long textBytes);
+  void add(long base, long[] slots, int from, int to, long binaryBytes);
 
   FinishedValues finish(PageScratch scratch);
 

@@ -15,7 +15,7 @@ final class WideDecimalValues implements PageValues {
   }
 
   @Override
-  public void add(long base, long[] slots, int from, int to, long textBytes) {
+  public void add(long base, long[] slots, int from, int to, long binaryBytes) {
     byte[] bytes = plain.reserve((long) width * (to - from));
     for (int i = from; i < to; i++) {
       long value = base + (slots[i] >>> Integer.SIZE);
@@ -39,7 +39,7 @@ final class WideDecimalValues implements PageValues {
   }
 
   private int compare(byte[] bytes, int a, int b) {
-    return bytes[a] != bytes[b] ? bytes[a] - bytes[b] : Texts.compare(bytes, a, width, b, width);
+    return bytes[a] != bytes[b] ? bytes[a] - bytes[b] : Binaries.compare(bytes, a, width, b, width);
   }
 
   @Override

@@ -20,15 +20,15 @@ public final class FewValues {
   private static final int SLOT_BITS = 12;
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
-  /** Longer texts take longer to hash than to tell apart by their first bytes. */
-  private static final int MAX_TEXT_BYTES = 64;
+  /** Longer binaries take longer to hash than to tell apart by their first bytes. */
+  private static final int MAX_BINARY_BYTES = 64;
 
   private final Column column;
 
   /** For each slot, its value's id, of which 0 is that of null and of no value. */
   private final short[] slots = new short[1 << SLOT_BITS];
 
-  /** By id: a number itself, or a text's hash. */
+  /** By id: a number itself, or a binary's hash. */
   private final long[] words = new long[MAX_VALUES + 1];
 
   /** By id, one row that has the value. */
@@ -83,7 +83,7 @@ public final class FewValues {
 
   private int idOf(int row) {
     int width = column.width();
-    if (width == Column.VARIABLE && BinaryValues.length(column, row) > MAX_TEXT_BYTES) {
+    if (width == Column.VARIABLE && BinaryValues.length(column, row) > MAX_BINARY_BYTES) {
       return -1;
     }
     long word =
@@ -92,7 +92,7 @@ public final class FewValues {
             : Memory.getLong(column.values() + (long) width * row) << (64 - 8 * width);
     int slot = (int) (((word ^ word >>> 32) * MULTIPLIER) >>> (64 - SLOT_BITS));
     for (int id = slots[slot]; id != 0; id = slots[slot]) {
-      if (words[id] == word && (width != Column.VARIABLE || isSameText(row, examples[id]))) {
+      if (words[id] == word && (width != Column.VARIABLE || isSameBinary(row, examples[id]))) {
         return id;
       }
       slot = (slot + 1) & (slots.length - 1);
@@ -118,7 +118,7 @@ public final class FewValues {
     return hash;
   }
 
-  private boolean isSameText(int row, int other) {
+  private boolean isSameBinary(int row, int other) {
     int length = BinaryValues.length(column, row);
     return length == BinaryValues.length(column, other)
         && BinaryValues.mismatch(

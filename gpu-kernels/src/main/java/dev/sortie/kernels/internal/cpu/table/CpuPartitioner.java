@@ -16,7 +16,7 @@ import java.util.List;
 
 /**
  * Groups rows in one counting pass, and encodes each group. Numbers are scattered first, a column
- * at a time, which reads in order and writes to one cache line for each partition. Texts are
+ * at a time, which reads in order and writes to one cache line for each partition. Binaries are
  * gathered straight into their blocks.
  */
 final class CpuPartitioner {
@@ -30,7 +30,7 @@ final class CpuPartitioner {
   /** The inverse of the places, or 0 if no column needs it. */
   private final long order;
 
-  /** For each column, its values in their places, or 0 if they are texts. */
+  /** For each column, its values in their places, or 0 if they are binaries. */
   private final long[] scattered;
 
   /** Each row's bytes as Spark's, in its place, or 0 if all have the same. */

@@ -18,7 +18,7 @@ public record CudaKeyField(Type type, DeviceKeys values, int stride, Column colu
   enum Type {
     NULL_FLAG(0),
     NUMBER(1),
-    TEXT(2),
+    BINARY(2),
     LENGTH(3);
 
     private final int code;
@@ -39,7 +39,7 @@ public record CudaKeyField(Type type, DeviceKeys values, int stride, Column colu
     }
     if (column.isVariable()) {
       DeviceKeys bytes = DeviceKeys.of(values, Integer.BYTES, KeyColumn.Kind.UNSIGNED, descending);
-      fields.add(new CudaKeyField(Type.TEXT, bytes, 1, column));
+      fields.add(new CudaKeyField(Type.BINARY, bytes, 1, column));
       fields.add(new CudaKeyField(Type.LENGTH, bytes, 1, column));
     } else if (column.width() > Long.BYTES) {
       DeviceKeys high = DeviceKeys.of(values + Long.BYTES, Long.BYTES, key.kind(), descending);

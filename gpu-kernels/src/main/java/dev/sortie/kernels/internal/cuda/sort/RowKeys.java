@@ -12,13 +12,13 @@ import java.util.Set;
 
 /** The keys of a table on the device, and the plan for the word that fields.cuh makes of them. */
 public final class RowKeys {
-  /** From this mean length on, a whole warp compares two texts. */
-  public static final int LONG_TEXT_BYTES = 128;
+  /** From this mean length on, a whole warp compares two binaries. */
+  public static final int LONG_BINARY_BYTES = 128;
 
   private final DeviceWork work;
   private final KernelStruct wordFields = new KernelStruct();
   private final KernelStruct comparedFields = new KernelStruct();
-  private final boolean hasLongTexts;
+  private final boolean hasLongBinaries;
   private final long wordTable;
   private final long comparedTable;
   private int wordFieldCount;
@@ -29,9 +29,13 @@ public final class RowKeys {
 
   /** Surveys the keys. The columns have device addresses. */
   public RowKeys(
-      DeviceWork work, List<Column> columns, List<KeyColumn> keys, int rows, boolean hasLongTexts) {
+      DeviceWork work,
+      List<Column> columns,
+      List<KeyColumn> keys,
+      int rows,
+      boolean hasLongBinaries) {
     this.work = work;
-    this.hasLongTexts = hasLongTexts;
+    this.hasLongBinaries = hasLongBinaries;
     List<CudaKeyField> fields = new ArrayList<>();
     Set<Integer> seen = new HashSet<>();
     for (KeyColumn key : keys) {
@@ -45,7 +49,7 @@ public final class RowKeys {
     for (int i = 0; i < fields.size(); i++) {
       CudaKeyField field = fields.get(i);
       int bytes = field.values().width();
-      if (field.type() == CudaKeyField.Type.TEXT) {
+      if (field.type() == CudaKeyField.Type.BINARY) {
         FieldRange lengths = surveys.get(i + 1);
         bytes = (int) (field.values().flip() == 0 ? lengths.maximum() : ~lengths.minimum());
       }
@@ -92,8 +96,8 @@ public final class RowKeys {
     return keyBytes;
   }
 
-  boolean hasLongTexts() {
-    return hasLongTexts;
+  boolean hasLongBinaries() {
+    return hasLongBinaries;
   }
 
   /**

@@ -65,7 +65,7 @@ public final class TieBreaker {
         break;
       }
       work.launchOver(
-          keys.hasLongTexts() ? Kernel.CODE_TIES_LONG : Kernel.CODE_TIES,
+          keys.hasLongBinaries() ? Kernel.CODE_TIES_LONG : Kernel.CODE_TIES,
           count,
           keys.fields()
               .add(keyBytes, rankBits, sorted.values(), count)

@@ -6,12 +6,12 @@ import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.array.ScratchAllocator;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockEncoder;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.block.Encoding;
 import dev.sortie.kernels.internal.block.SourceColumn;
-import dev.sortie.kernels.internal.block.TextDictionary;
 import dev.sortie.kernels.internal.block.WordCode;
 import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
 import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
@@ -31,7 +31,7 @@ final class ColumnCoding {
   private final byte[] repeated;
 
   private final long[] symbols;
-  private final long textBytes;
+  private final long binaryBytes;
   private final int rows;
 
   ColumnCoding(SourceColumn source, int rows) {
@@ -49,18 +49,18 @@ final class ColumnCoding {
         };
     Column column = source.column();
     if (source.dictionary() != null) {
-      textBytes = sampleTextBytes(source, rows);
+      binaryBytes = sampleBinaryBytes(source, rows);
     } else {
-      textBytes = column.isVariable() ? column.offset(rows) - column.offset(0) : 0;
+      binaryBytes = column.isVariable() ? column.offset(rows) - column.offset(0) : 0;
     }
   }
 
-  /** The entries are stored as a column of text is, after its first byte. */
-  private static byte[] stored(TextDictionary dictionary) {
+  /** The entries are stored as a column of binary is, after its first byte. */
+  private static byte[] stored(BinaryDictionary dictionary) {
     BlockEncoder encoder = new BlockEncoder();
     encoder.encode(
         new BlockSchema(List.of(Column.VARIABLE), 0),
-        List.of(SourceColumn.plain(dictionary.texts())),
+        List.of(SourceColumn.plain(dictionary.binaries())),
         0,
         0,
         dictionary.entries());
@@ -80,7 +80,7 @@ final class ColumnCoding {
     return bytes;
   }
 
-  private static long sampleTextBytes(SourceColumn source, int rows) {
+  private static long sampleBinaryBytes(SourceColumn source, int rows) {
     int sampled = Math.min(rows, SAMPLE_ROWS);
     long bytes = 0;
     for (int i = 0; i < sampled; i++) {
@@ -89,35 +89,35 @@ final class ColumnCoding {
     return bytes / sampled * rows;
   }
 
-  /** Of the column's texts. For a column of ids, this is a sample's guess. */
-  long textBytes() {
-    return textBytes;
+  /** Of the column's binaries. For a column of ids, this is a sample's guess. */
+  long binaryBytes() {
+    return binaryBytes;
   }
 
   /** The most that the column takes in so many blocks, without its headers, if that guess holds. */
   long encodedBytes(long blocks) {
     long validity = source.column().validity() == 0 ? 0 : rows / Byte.SIZE;
-    long plainText = (long) Integer.BYTES * rows + textBytes;
-    long margin = source.dictionary() == null ? 0 : textBytes / 8 + rows;
+    long plainBinary = (long) Integer.BYTES * rows + binaryBytes;
+    long margin = source.dictionary() == null ? 0 : binaryBytes / 8 + rows;
     return validity
         + blocks * repeated.length
         + switch (source.encoding()) {
           case NUMBERS, DICTIONARY -> (long) source.column().width() * rows;
-          case TEXT -> plainText + margin;
-          case WORDS -> plainText + margin + textBytes / Long.BYTES + rows;
+          case BINARY -> plainBinary + margin;
+          case WORDS -> plainBinary + margin + binaryBytes / Long.BYTES + rows;
         };
   }
 
   /** What {@link #upload} takes. */
   long deviceBytes() {
-    TextDictionary dictionary = source.dictionary();
+    BinaryDictionary dictionary = source.dictionary();
     return (dictionary == null ? 0 : DeviceTable.bytes(asTable(dictionary)))
         + (repeated.length == 0 ? 0 : repeated.length + OVERHEAD_BYTES)
         + (symbols.length == 0 ? 0 : (long) Long.BYTES * symbols.length + SLOTS);
   }
 
-  private static Table asTable(TextDictionary dictionary) {
-    return new Table(dictionary.entries(), List.of(dictionary.texts()));
+  private static Table asTable(BinaryDictionary dictionary) {
+    return new Table(dictionary.entries(), List.of(dictionary.binaries()));
   }
 
   /**
@@ -127,12 +127,12 @@ final class ColumnCoding {
    */
   @SuppressWarnings("EnumOrdinal") // It is the stored form.
   void upload(DeviceWork work, Column copy, KernelStruct columns, KernelStruct codings) {
-    TextDictionary dictionary = source.dictionary();
+    BinaryDictionary dictionary = source.dictionary();
     if (dictionary == null) {
       columns.add(DeviceColumns.slots(copy.validity(), copy, 0));
     } else {
-      Column texts = DeviceTable.upload(work, asTable(dictionary)).columns().get(0);
-      columns.add(DeviceColumns.slots(copy.validity(), texts, copy.values()));
+      Column binaries = DeviceTable.upload(work, asTable(dictionary)).columns().get(0);
+      columns.add(DeviceColumns.slots(copy.validity(), binaries, copy.values()));
     }
     codings.add(source.encoding().ordinal(), work.put(repeated), repeated.length);
     if (symbols.length == 0) {

@@ -47,7 +47,7 @@ final class CudaBlockSorter implements BlockSorter {
       RowSink sink) {
     transfer.require(SMALLEST_TRANSFER_BYTES);
     if (size.rowBytes() > MAX_BYTES
-        || size.textBytes() > MAX_BYTES
+        || size.binaryBytes() > MAX_BYTES
         || size.rows() > Table.MAX_ROWS) {
       throw new IllegalArgumentException("Too much for one call: " + size);
     }
@@ -76,7 +76,7 @@ final class CudaBlockSorter implements BlockSorter {
       return order;
     }
     long mark = work.mark();
-    RowKeys rowKeys = new RowKeys(work, run.columns(), keys, rows, run.hasLongTexts(keys));
+    RowKeys rowKeys = new RowKeys(work, run.columns(), keys, rows, run.hasLongBinaries(keys));
     new CudaRowSort(work, rowKeys, rows).all(order);
     work.release(mark);
     return order;

@@ -71,7 +71,7 @@ final class CudaSession implements Session {
           long order = work.take((long) Integer.BYTES * rows);
           RowKeys rowKeys =
               new RowKeys(
-                  work, copy.columns(), keyed.keys(), rows, copy.hasLongTexts(keyed.keys()));
+                  work, copy.columns(), keyed.keys(), rows, copy.hasLongBinaries(keyed.keys()));
           how.accept(new CudaRowSort(work, rowKeys, rows), order);
           work.stream().await();
           meter.copy(

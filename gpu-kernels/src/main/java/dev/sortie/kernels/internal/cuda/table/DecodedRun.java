@@ -34,14 +34,14 @@ final class DecodedRun {
   private final RunSize size;
   private final long[] columnSlots;
   private final long[] blockSlots;
-  private final long[] textBytes;
+  private final long[] binaryBytes;
   private final boolean[] hasNulls;
   private final List<Column> columns = new ArrayList<>();
   private int blocks;
   private int rows;
   private long storedBytes;
   private long rowBytes;
-  private long allTextBytes;
+  private long allBinaryBytes;
   private boolean hasHugeRow;
 
   DecodedRun(DeviceWork work, BlockSchema schema, RunSize size) {
@@ -50,13 +50,13 @@ final class DecodedRun {
     this.size = size;
     columnSlots = new long[COLUMN_SLOTS * schema.columns()];
     blockSlots = new long[BLOCK_SLOTS * size.blocks()];
-    textBytes = new long[schema.columns()];
+    binaryBytes = new long[schema.columns()];
     hasNulls = new boolean[schema.columns()];
   }
 
   /** What the table keeps, if every column has nulls. */
   static long tableBytes(BlockSchema schema, RunSize size) {
-    long bytes = size.textBytes();
+    long bytes = size.binaryBytes();
     for (int width : schema.widths()) {
       bytes += validityBytes(size.rows()) + fixedBytes(width, size.rows()) + 2 * ALIGNMENT;
     }
@@ -118,8 +118,8 @@ final class DecodedRun {
     for (int c = 0; c < schema.columns(); c++) {
       StoredColumn stored = block.column(c);
       describe(stored, block.start(), c);
-      textBytes[c] += stored.textBytes();
-      allTextBytes += stored.textBytes();
+      binaryBytes[c] += stored.binaryBytes();
+      allBinaryBytes += stored.binaryBytes();
       hasNulls[c] |= stored.validity() != 0;
     }
     blockSlots[BLOCK_SLOTS * blocks] = upload.position();
@@ -131,7 +131,7 @@ final class DecodedRun {
     hasHugeRow |= block.rowBytes() > Block.MAX_ROW_BYTES;
     if (storedBytes > size.storedBytes()
         || rowBytes > size.rowBytes()
-        || allTextBytes > size.textBytes()) {
+        || allBinaryBytes > size.binaryBytes()) {
       throw notTheRun();
     }
     upload.append(columnSlots, 0, (long) Long.BYTES * columnSlots.length);
@@ -150,9 +150,9 @@ final class DecodedRun {
     describe(Objects.requireNonNullElse(stored.more(), stored.integers()), origin, at + 2);
     int validity = stored.validity() == 0 ? 0 : stored.validity() - origin;
     columnSlots[at + 4] = KernelStruct.halves(stored.encoding().ordinal(), validity);
-    columnSlots[at + 5] = KernelStruct.halves(stored.text() - origin, stored.entries());
+    columnSlots[at + 5] = KernelStruct.halves(stored.binary() - origin, stored.entries());
     columnSlots[at + 6] = KernelStruct.halves(stored.symbols() - origin, stored.codes() - origin);
-    columnSlots[at + 7] = textBytes[column];
+    columnSlots[at + 7] = binaryBytes[column];
   }
 
   private void describe(PackedIntegers integers, int origin, int at) {
@@ -172,7 +172,7 @@ final class DecodedRun {
       end += hasNulls[c] ? validityBytes(rows) : 0;
       if (width == Column.VARIABLE) {
         columns.add(new Column(width, validity, fixed, end));
-        end += padded(textBytes[c]);
+        end += padded(binaryBytes[c]);
       } else {
         columns.add(new Column(width, validity, 0, fixed));
       }
@@ -197,8 +197,8 @@ final class DecodedRun {
     return hasHugeRow;
   }
 
-  boolean hasLongTexts(List<KeyColumn> keys) {
+  boolean hasLongBinaries(List<KeyColumn> keys) {
     return keys.stream()
-        .anyMatch(key -> textBytes[key.column()] > (long) RowKeys.LONG_TEXT_BYTES * rows);
+        .anyMatch(key -> binaryBytes[key.column()] > (long) RowKeys.LONG_BINARY_BYTES * rows);
   }
 }

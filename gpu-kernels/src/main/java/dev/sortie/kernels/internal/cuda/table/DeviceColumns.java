@@ -21,10 +21,10 @@ record DeviceColumns(BlockSchema schema, long address, int rows) {
   /**
    * One entry of the list.
    *
-   * @param texts the column itself, or its dictionary
+   * @param binaries the column itself, or its dictionary
    */
-  static KernelStruct slots(long validity, Column texts, long ids) {
-    return KernelStruct.of(texts.width(), validity, texts.offsets(), texts.values(), ids);
+  static KernelStruct slots(long validity, Column binaries, long ids) {
+    return KernelStruct.of(binaries.width(), validity, binaries.offsets(), binaries.values(), ids);
   }
 
   KernelStruct all() {

@@ -41,7 +41,7 @@ record DeviceTable(Table host, List<Column> columns) {
           switch (buffer.role()) {
             case VALIDITY -> new Column(c.width(), at, c.offsets(), c.values());
             case OFFSETS -> new Column(c.width(), c.validity(), at, c.values());
-            case VALUES, TEXT ->
+            case VALUES, BINARY ->
                 new Column(c.width(), c.validity(), c.offsets(), at - (buffer.host() - c.values()));
           });
     }
@@ -53,10 +53,11 @@ record DeviceTable(Table host, List<Column> columns) {
     return host.rows();
   }
 
-  boolean hasLongTexts(List<KeyColumn> keys) {
+  boolean hasLongBinaries(List<KeyColumn> keys) {
     return keys.stream()
         .anyMatch(
             key ->
-                host.column(key.column()).bytes(rows()) > (long) RowKeys.LONG_TEXT_BYTES * rows());
+                host.column(key.column()).bytes(rows())
+                    > (long) RowKeys.LONG_BINARY_BYTES * rows());
   }
 }

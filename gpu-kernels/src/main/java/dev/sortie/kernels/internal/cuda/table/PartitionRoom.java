@@ -24,7 +24,7 @@ record PartitionRoom(long blocks, long encodedBytes) {
     int rows = job.table().rows();
     long rowBytes =
         (long) rows * job.schema().leastRowBytes()
-            + codings.stream().mapToLong(ColumnCoding::textBytes).sum();
+            + codings.stream().mapToLong(ColumnCoding::binaryBytes).sum();
     long blocks = blocks(rows, rowBytes, job.rule().partitions(), job.maxBlockRows());
     return new PartitionRoom(
         blocks,

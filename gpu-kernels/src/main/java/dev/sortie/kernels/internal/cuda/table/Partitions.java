@@ -31,7 +31,7 @@ final class Partitions {
     }
     long ids = work.take((long) Integer.BYTES * table.rows());
     work.launchOver(
-        table.hasLongTexts(keys) ? Kernel.FIND_PARTITIONS_LONG : Kernel.FIND_PARTITIONS,
+        table.hasLongBinaries(keys) ? Kernel.FIND_PARTITIONS_LONG : Kernel.FIND_PARTITIONS,
         table.rows(),
         KernelStruct.of(CudaKeyField.put(work, rowFields), rowFields.size(), table.rows())
             .add(CudaKeyField.put(work, boundFields), bounds.rows(), ids));

@@ -27,7 +27,7 @@ final class RowPieces {
   private static final int PIECE_START_BYTES = 8;
 
   private static final int WARP_LANES = 32;
-  private static final int FEWEST_LANES_FOR_TEXT = 8;
+  private static final int FEWEST_LANES_FOR_BINARY = 8;
 
   /** Rows from {@code from} up to {@code to} in sorted order, which take so many bytes. */
   record RowPiece(int from, int to, long rowBytes) {
@@ -61,7 +61,7 @@ final class RowPieces {
     ends = columns.measure(work, order, rows, Integer.MAX_VALUE).ends();
     rowBytes = rows == columns.rows() ? run.rowBytes() : RunningSums.total(work, ends, rows);
     long meanWords = rowBytes / Long.BYTES / rows;
-    int fewest = columns.schema().widths().contains(Column.VARIABLE) ? FEWEST_LANES_FOR_TEXT : 1;
+    int fewest = columns.schema().widths().contains(Column.VARIABLE) ? FEWEST_LANES_FOR_BINARY : 1;
     lanes =
         run.hasHugeRow()
             ? WARP_LANES

@@ -18,10 +18,10 @@ final class TableLayout {
     VALIDITY,
     OFFSETS,
     VALUES,
-    TEXT
+    BINARY
   }
 
-  /** A text's address on the host is that of its first row. */
+  /** A binary's address on the host is that of its first row. */
   record Region(int column, Role role, long host, long bytes, long offset) {
     boolean isSmall() {
       return bytes <= SMALL_BYTES;
@@ -38,12 +38,12 @@ final class TableLayout {
     place(table, false);
   }
 
-  /** The bytes of some rows in any buffer but a text. */
+  /** The bytes of some rows in any buffer but a binary. */
   private static long bytesOf(Role role, Column column, int rows) {
     return switch (role) {
       case VALIDITY -> DeviceWork.roundUp(rows, Long.SIZE) / Byte.SIZE;
       case OFFSETS -> Integer.BYTES * (rows + 1L);
-      case VALUES, TEXT -> (long) column.width() * rows;
+      case VALUES, BINARY -> (long) column.width() * rows;
     };
   }
 
@@ -57,7 +57,7 @@ final class TableLayout {
       if (column.isVariable()) {
         int origin = column.offset(0);
         place(c, Role.OFFSETS, column.offsets(), bytesOf(Role.OFFSETS, column, rows), small);
-        place(c, Role.TEXT, column.values() + origin, column.offset(rows) - origin, small);
+        place(c, Role.BINARY, column.values() + origin, column.offset(rows) - origin, small);
       } else {
         place(c, Role.VALUES, column.values(), bytesOf(Role.VALUES, column, rows), small);
       }

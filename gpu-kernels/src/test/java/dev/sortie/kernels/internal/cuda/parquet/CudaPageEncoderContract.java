@@ -87,15 +87,15 @@ abstract class CudaPageEncoderContract extends PageEncoderContract {
         Conversion.BYTES,
         3,
         r -> {
-          byte[] text = new byte[70_000 + r.nextInt(9)];
-          r.nextBytes(text);
-          for (int at = 1; at < text.length - 300; at += r.nextInt(1 << r.nextInt(10))) {
+          byte[] binary = new byte[70_000 + r.nextInt(9)];
+          r.nextBytes(binary);
+          for (int at = 1; at < binary.length - 300; at += r.nextInt(1 << r.nextInt(10))) {
             int distance = 1 + r.nextInt(Math.min(at, 1 << r.nextInt(17)));
             for (int end = at + r.nextInt(1 << r.nextInt(9)); at < end; at++) {
-              text[at] = text[at - distance];
+              binary[at] = binary[at - distance];
             }
           }
-          return text;
+          return binary;
         });
   }
 

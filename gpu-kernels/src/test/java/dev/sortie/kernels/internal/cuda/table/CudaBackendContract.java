@@ -20,6 +20,7 @@ import dev.sortie.kernels.internal.cuda.SkipWithoutDriver;
 import dev.sortie.kernels.internal.groups.GroupCut;
 import dev.sortie.kernels.internal.table.Backend;
 import dev.sortie.kernels.internal.table.BackendContract;
+import dev.sortie.kernels.internal.table.BinaryStorage;
 import dev.sortie.kernels.internal.table.BlockSorter.RunSize;
 import dev.sortie.kernels.internal.table.PartitionJob;
 import dev.sortie.kernels.internal.table.PartitionRule;
@@ -27,7 +28,6 @@ import dev.sortie.kernels.internal.table.Partitioning;
 import dev.sortie.kernels.internal.table.Scenario;
 import dev.sortie.kernels.internal.table.Scratch;
 import dev.sortie.kernels.internal.table.Session;
-import dev.sortie.kernels.internal.table.TextStorage;
 import dev.sortie.kernels.internal.table.WrittenBlocks;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,11 +74,11 @@ abstract class CudaBackendContract extends BackendContract {
   @Test
   void staysWithinItsBoundOnNarrowTables() {
     int rows = Math.min(largestRows(), 100_000);
-    byte[][] texts = new byte[rows][];
+    byte[][] binaries = new byte[rows][];
     for (int row = 0; row < rows; row++) {
-      texts[row] = row < 2 ? new byte[9 + row] : new byte[0];
+      binaries[row] = row < 2 ? new byte[9 + row] : new byte[0];
     }
-    TestColumn column = TestColumn.of(ValueType.BYTES, texts);
+    TestColumn column = TestColumn.of(ValueType.BYTES, binaries);
     List<KeyColumn> keys = List.of(new KeyColumn(0, KeyColumn.Kind.BYTES, true, true));
     TestTable table = new TestTable(rows, List.of(column));
     try (GuardedMemory memory = new GuardedMemory();
@@ -142,10 +142,10 @@ abstract class CudaBackendContract extends BackendContract {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"TEXT", "WORDS", "TEXT_BY_IDS"})
-  void partitionsWithinItsEstimate(TextStorage storage) {
+  @EnumSource(names = {"BINARY", "WORDS", "BINARY_BY_IDS"})
+  void partitionsWithinItsEstimate(BinaryStorage storage) {
     int rows = 10_000;
-    int partitions = storage == TextStorage.WORDS ? 20 : 200;
+    int partitions = storage == BinaryStorage.WORDS ? 20 : 200;
     TestTable table = events(rows, random);
     try (Backend backend = open(0);
         GuardedMemory memory = new GuardedMemory()) {
@@ -164,7 +164,7 @@ abstract class CudaBackendContract extends BackendContract {
 
   @Test
   void refusesBlocksWhoseDictionariesOutgrowTheBudget() {
-    Partitioning job = new Partitioning("repeated", events(2000, random), TextStorage.DICTIONARY);
+    Partitioning job = new Partitioning("repeated", events(2000, random), BinaryStorage.DICTIONARY);
     try (Backend backend = open(1 << 20)) {
       job.byRandomIds(backend, 2);
       DeviceException e = assertThrows(DeviceException.class, () -> job.byRandomIds(backend, 200));
@@ -175,7 +175,7 @@ abstract class CudaBackendContract extends BackendContract {
   @Test
   void sortsBlocksThroughAnyWindow() {
     WrittenBlocks blocks =
-        new Partitioning("windows", events(600, random), TextStorage.TEXT)
+        new Partitioning("windows", events(600, random), BinaryStorage.BINARY)
             .byRandomIds(backend(), 150);
     assertTrue(blocks.assertSortedBy(backend(), BY_FIRST, blocks.smallestWindow()) > 30);
     assertTrue(blocks.assertSortedBy(backend(), BY_FIRST, blocks.smallestWindow() + 1001) > 10);
@@ -188,7 +188,7 @@ abstract class CudaBackendContract extends BackendContract {
     TestTable table = events(500, random);
     // Each block has its own encodings, and only some have nulls.
     WrittenBlocks blocks =
-        Stream.of(TextStorage.values())
+        Stream.of(BinaryStorage.values())
             .map(storage -> new Partitioning("keys only", table, storage).byRandomIds(backend(), 9))
             .reduce(WrittenBlocks::plus)
             .orElseThrow();
@@ -212,9 +212,9 @@ abstract class CudaBackendContract extends BackendContract {
               .select(random.ints(rows, 0, values).toArray())
               .withNulls(0.05, random));
     }
-    columns.add(TextStorage.addresses(rows, random));
+    columns.add(BinaryStorage.addresses(rows, random));
     WrittenBlocks blocks =
-        new Partitioning(type.name(), new TestTable(rows, columns), TextStorage.TEXT)
+        new Partitioning(type.name(), new TestTable(rows, columns), BinaryStorage.BINARY)
             .byRandomIds(backend(), 3);
     List<KeyColumn> keys =
         List.of(new KeyColumn(0, type.kind, false, true), new KeyColumn(1, type.kind, true, true));
@@ -228,7 +228,7 @@ abstract class CudaBackendContract extends BackendContract {
   void holdsNoDeviceMemoryWhileASinkTakesBlocksOrTheLastRows() {
     TestTable table = new TestTable(3, List.of(TestColumn.ofInts(new int[] {1, 0, 1})));
     WrittenBlocks blocks =
-        new Partitioning("idle", table, TextStorage.TEXT).byRandomIds(backend(), 1);
+        new Partitioning("idle", table, BinaryStorage.BINARY).byRandomIds(backend(), 1);
     List<Long> inUse = new ArrayList<>();
     try (GuardedMemory memory = new GuardedMemory();
         Session session = backend().openSession()) {
@@ -258,7 +258,7 @@ abstract class CudaBackendContract extends BackendContract {
   @Test
   void refusesBlocksThatAreNotTheRunItWasToldOf() {
     WrittenBlocks blocks =
-        new Partitioning("miscounted", events(50, random), TextStorage.TEXT)
+        new Partitioning("miscounted", events(50, random), BinaryStorage.BINARY)
             .byRandomIds(backend(), 2);
     RunSize size = blocks.size();
     try (GuardedMemory memory = new GuardedMemory();
@@ -266,10 +266,10 @@ abstract class CudaBackendContract extends BackendContract {
       Scratch window = new Scratch(memory.allocate(blocks.wholeWindow(), 0), blocks.wholeWindow());
       for (RunSize wrong :
           List.of(
-              new RunSize(2, 49, size.storedBytes(), size.rowBytes(), size.textBytes()),
-              new RunSize(2, 50, size.storedBytes() - 1, size.rowBytes(), size.textBytes()),
-              new RunSize(2, 50, size.storedBytes(), size.rowBytes() - 1, size.textBytes()),
-              new RunSize(2, 50, size.storedBytes(), size.rowBytes(), size.textBytes() - 1))) {
+              new RunSize(2, 49, size.storedBytes(), size.rowBytes(), size.binaryBytes()),
+              new RunSize(2, 50, size.storedBytes() - 1, size.rowBytes(), size.binaryBytes()),
+              new RunSize(2, 50, size.storedBytes(), size.rowBytes() - 1, size.binaryBytes()),
+              new RunSize(2, 50, size.storedBytes(), size.rowBytes(), size.binaryBytes() - 1))) {
         assertThrows(
             IllegalArgumentException.class,
             () ->
@@ -289,14 +289,14 @@ abstract class CudaBackendContract extends BackendContract {
     assertEquals(0, backend().deviceMemory().inUse());
   }
 
-  /** A long, and two texts of which the second has a few nulls. */
+  /** A long, and two binaries of which the second has a few nulls. */
   static TestTable events(int rows, Random random) {
     return new TestTable(
         rows,
         List.of(
             TestColumn.of(ValueType.INT64, Shape.RANDOM, rows, random),
-            TextStorage.addresses(rows, random),
-            TextStorage.addresses(rows, random).withNulls(0.02, random)));
+            BinaryStorage.addresses(rows, random),
+            BinaryStorage.addresses(rows, random).withNulls(0.02, random)));
   }
 
   static int[] order(Session session, Table table, List<KeyColumn> keys, GuardedMemory memory) {

@@ -22,10 +22,10 @@ import dev.sortie.kernels.internal.cuda.FakeDriver;
 import dev.sortie.kernels.internal.cuda.FakeDriver.Word;
 import dev.sortie.kernels.internal.cuda.OnFakeDriver;
 import dev.sortie.kernels.internal.table.Backend;
+import dev.sortie.kernels.internal.table.BinaryStorage;
 import dev.sortie.kernels.internal.table.Partitioning;
 import dev.sortie.kernels.internal.table.Scenario;
 import dev.sortie.kernels.internal.table.Session;
-import dev.sortie.kernels.internal.table.TextStorage;
 import dev.sortie.kernels.internal.table.WrittenBlocks;
 import java.util.Collections;
 import java.util.List;
@@ -64,7 +64,7 @@ class FakeDriverFaultTest {
         new Partitioning(
             "faults",
             table,
-            column -> column == 1 ? TextStorage.WORDS : TextStorage.DICTIONARY,
+            column -> column == 1 ? BinaryStorage.WORDS : BinaryStorage.DICTIONARY,
             100);
     strikeEachCall(fault, error, backend -> job.byRandomIds(backend, 3));
     WrittenBlocks blocks = job.byRandomIds(new CpuBackend(), 3);
@@ -144,7 +144,7 @@ class FakeDriverFaultTest {
     TestTable table = new TestTable(200, Collections.nCopies(columns, column));
     try (Backend backend = CudaBackend.open(0, 0)) {
       WrittenBlocks blocks =
-          new Partitioning("counted", table, TextStorage.TEXT).byRandomIds(backend, partitions);
+          new Partitioning("counted", table, BinaryStorage.BINARY).byRandomIds(backend, partitions);
       assertEquals(List.of(9L, 9L), List.of(driver.get(Word.LAUNCHES), driver.get(Word.COPIES)));
       driver.set(Word.LAUNCHES, 0);
       driver.set(Word.COPIES, 0);

@@ -2,10 +2,10 @@ package dev.sortie.kernels.internal.cpu.parquet;
 
 import dev.sortie.kernels.internal.Memory;
 
-/** Works on short texts a word at a time. Each method may touch up to 32 bytes too many. */
-final class Texts {
+/** Works on short binaries a word at a time. Each method may touch up to 32 bytes too many. */
+final class Binaries {
   /** For less, the JVM's copy costs more to call than to run. */
-  private static final int LONG_TEXT = 192;
+  private static final int LONG_BINARY = 192;
 
   /** A table, since the JIT may make a branch of a minimum, and lengths are not predictable. */
   private static final long[] FIRST_BYTES = new long[32];
@@ -16,7 +16,7 @@ final class Texts {
     }
   }
 
-  private Texts() {}
+  private Binaries() {}
 
   /** Masks so many of a word's bytes, from -8 to 16: none for 0 or less, and all for 8 or more. */
   static long firstBytes(int count) {
@@ -31,14 +31,14 @@ final class Texts {
     return total;
   }
 
-  static void putPlain(long text, int length, byte[] to, int at) {
+  static void putPlain(long binary, int length, byte[] to, int at) {
     Memory.putInt(to, at, length);
-    if (length > LONG_TEXT) {
-      Memory.copy(text, to, at + 4, length);
+    if (length > LONG_BINARY) {
+      Memory.copy(binary, to, at + 4, length);
       return;
     }
-    long from = text;
-    long end = text + length;
+    long from = binary;
+    long end = binary + length;
     int place = at + 4;
     do {
       Memory.putLong(to, place, Memory.getLong(from));
@@ -50,19 +50,19 @@ final class Texts {
     } while (from < end);
   }
 
-  static boolean areEqual(long text, byte[] other, int at, int length) {
+  static boolean areEqual(long binary, byte[] other, int at, int length) {
     long differences = 0;
     int left = length;
-    for (; left > 16; left -= 16, text += 16, at += 16) {
-      differences |= Memory.getLong(text) ^ Memory.getLong(other, at);
-      differences |= Memory.getLong(text + 8) ^ Memory.getLong(other, at + 8);
+    for (; left > 16; left -= 16, binary += 16, at += 16) {
+      differences |= Memory.getLong(binary) ^ Memory.getLong(other, at);
+      differences |= Memory.getLong(binary + 8) ^ Memory.getLong(other, at + 8);
     }
-    long low = (Memory.getLong(text) ^ Memory.getLong(other, at)) & firstBytes(left);
-    long high = (Memory.getLong(text + 8) ^ Memory.getLong(other, at + 8)) & firstBytes(left - 8);
+    long low = (Memory.getLong(binary) ^ Memory.getLong(other, at)) & firstBytes(left);
+    long high = (Memory.getLong(binary + 8) ^ Memory.getLong(other, at + 8)) & firstBytes(left - 8);
     return (differences | low | high) == 0;
   }
 
-  /** How many of their first bytes two texts share, up to a limit. */
+  /** How many of their first bytes two binaries share, up to a limit. */
   static int sharedBytes(byte[] bytes, int a, int b, int limit) {
     for (int i = 0; i < limit; i += 8) {
       long difference = Memory.getLong(bytes, a + i) ^ Memory.getLong(bytes, b + i);

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Copies a column of strings, binaries or nested values from Spark's vectors into a batch: as ids
  * while it has few values, and otherwise in the largest pieces that it can.
  */
-final class TextCopier {
+final class BinaryCopier {
   private final Batch batch;
   private final int column;
   private final VectorRows rows;
@@ -25,7 +25,7 @@ final class TextCopier {
   /** By the id in the vector's own dictionary: 0, or one more than the id in the batch's. */
   private short[] ids = new short[0];
 
-  TextCopier(Batch batch, int column, VectorRows rows, DataType type) {
+  BinaryCopier(Batch batch, int column, VectorRows rows, DataType type) {
     this.rows = rows;
     this.batch = batch;
     this.column = column;

@@ -4,13 +4,13 @@ import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.parquet.ChunkDictionary;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** A hash table over a dictionary of texts, which it extends. */
-final class TextIndex {
+/** A hash table over a dictionary of binaries, which it extends. */
+final class BinaryIndex {
   private static final int FULL = -1;
   private static final int CACHED_SLOTS = 1 << 12;
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
-  /** Keeps chosen texts from sharing a hash. No id depends on it. */
+  /** Keeps chosen binaries from sharing a hash. No id depends on it. */
   private static final long SEED = ThreadLocalRandom.current().nextLong();
 
   private static final long SECOND_SEED = ThreadLocalRandom.current().nextLong();
@@ -18,16 +18,16 @@ final class TextIndex {
   private final ChunkDictionary dictionary;
   private final int maxBytes;
 
-  /** A text's hash above its id plus one, or 0. */
+  /** A binary's hash above its id plus one, or 0. */
   private long[] table = new long[16];
 
-  private final ShortTexts recent = new ShortTexts();
+  private final ShortBinaries recent = new ShortBinaries();
   private int indexed;
 
   @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads.
   private long touched;
 
-  TextIndex(ChunkDictionary dictionary, int maxBytes) {
+  BinaryIndex(ChunkDictionary dictionary, int maxBytes) {
     this.dictionary = dictionary;
     this.maxBytes = maxBytes;
   }
@@ -37,19 +37,20 @@ final class TextIndex {
     while (indexed < dictionary.count()) {
       int at = dictionary.offsets()[indexed];
       int length = Memory.getInt(dictionary.entries(), at);
-      long text = scratch.body.reserve(length + 16L, 0);
-      Memory.copy(dictionary.entries(), at + 4, text, length);
-      index(hash(text, length));
+      long binary = scratch.body.reserve(length + 16L, 0);
+      Memory.copy(dictionary.entries(), at + 4, binary, length);
+      index(hash(binary, length));
     }
   }
 
   /**
-   * Finds or adds the texts in these slots of {@link LevelEntries}, and puts their ids from {@code
-   * at} on. Returns where it stopped, which is early if a text has no room.
+   * Finds or adds the binaries in these slots of {@link LevelEntries}, and puts their ids from
+   * {@code at} on. Returns where it stopped, which is early if a binary has no room.
    */
   int findAll(long base, long[] slots, int from, int to, int[] ids, int at) {
     int shift = at - from;
-    if (indexed <= ShortTexts.FEW && dictionary.bytes() <= indexed * (4 + ShortTexts.LONGEST)) {
+    if (indexed <= ShortBinaries.FEW
+        && dictionary.bytes() <= indexed * (4 + ShortBinaries.LONGEST)) {
       from = findFew(base, slots, from, to, ids, shift);
     }
     for (int i = from; i < to; i++) {
@@ -69,21 +70,23 @@ final class TextIndex {
     return to;
   }
 
-  /** Returns where it stopped, which is early once the texts prove to be many, or have no room. */
+  /**
+   * Returns where it stopped, which is early once the binaries prove to be many, or have no room.
+   */
   private int findFew(long base, long[] slots, int from, int to, int[] ids, int shift) {
     for (int i = from; i < to; i++) {
-      long text = base + (slots[i] >>> Integer.SIZE);
+      long binary = base + (slots[i] >>> Integer.SIZE);
       int length = (int) slots[i];
-      int id = length > ShortTexts.LONGEST ? FULL : recent.idOf(text, length);
+      int id = length > ShortBinaries.LONGEST ? FULL : recent.idOf(binary, length);
       if (id < 0) {
         id =
-            length > maxBytes || indexed > ShortTexts.FEW
+            length > maxBytes || indexed > ShortBinaries.FEW
                 ? FULL
-                : idOf(text, length, hash(text, length));
+                : idOf(binary, length, hash(binary, length));
         if (id == FULL) {
           return i;
         }
-        recent.remember(text, length, id);
+        recent.remember(binary, length, id);
       }
       ids[shift + i] = id;
     }
@@ -99,25 +102,25 @@ final class TextIndex {
     touched = sum;
   }
 
-  private int idOf(long text, int length, int hash) {
+  private int idOf(long binary, int length, int hash) {
     long[] slots = table;
     int mask = slots.length - 1;
     for (int i = hash & mask; slots[i] != 0; i = (i + 1) & mask) {
       int id = (int) slots[i] - 1;
-      if ((int) (slots[i] >>> Integer.SIZE) == hash && isEntry(id, text, length)) {
+      if ((int) (slots[i] >>> Integer.SIZE) == hash && isEntry(id, binary, length)) {
         return id;
       }
     }
-    return add(text, length, hash);
+    return add(binary, length, hash);
   }
 
-  private int add(long text, int length, int hash) {
+  private int add(long binary, int length, int hash) {
     int at = dictionary.bytes();
     if (at + 4L + length > maxBytes) {
       return FULL;
     }
     dictionary.reserve(4 + length + ByteList.SLACK);
-    Texts.putPlain(text, length, dictionary.entries(), at);
+    Binaries.putPlain(binary, length, dictionary.entries(), at);
     dictionary.endEntry(4 + length);
     index(hash);
     return indexed - 1;
@@ -146,21 +149,22 @@ final class TextIndex {
     table[i] = slot;
   }
 
-  private boolean isEntry(int id, long text, int length) {
+  private boolean isEntry(int id, long binary, int length) {
     byte[] entries = dictionary.entries();
     int at = dictionary.offsets()[id];
-    return Memory.getInt(entries, at) == length && Texts.areEqual(text, entries, at + 4, length);
+    return Memory.getInt(entries, at) == length
+        && Binaries.areEqual(binary, entries, at + 4, length);
   }
 
   /** Reads up to 16 bytes too many. */
-  static int hash(long text, int length) {
+  static int hash(long binary, int length) {
     long hash = SEED + length * MULTIPLIER;
     int left = length;
-    for (; left > 16; left -= 16, text += 16) {
-      hash = mix(Memory.getLong(text) ^ SECOND_SEED, Memory.getLong(text + 8) ^ hash);
+    for (; left > 16; left -= 16, binary += 16) {
+      hash = mix(Memory.getLong(binary) ^ SECOND_SEED, Memory.getLong(binary + 8) ^ hash);
     }
-    long low = Memory.getLong(text) & Texts.firstBytes(left);
-    long high = Memory.getLong(text + 8) & Texts.firstBytes(left - 8);
+    long low = Memory.getLong(binary) & Binaries.firstBytes(left);
+    long high = Memory.getLong(binary + 8) & Binaries.firstBytes(left - 8);
     return (int) ((mix(low ^ SECOND_SEED, high ^ hash) * MULTIPLIER) >>> Integer.SIZE);
   }
 
@@ -169,6 +173,6 @@ final class TextIndex {
   }
 
   long heldBytes() {
-    return 8L * table.length + ShortTexts.BYTES;
+    return 8L * table.length + ShortBinaries.BYTES;
   }
 }

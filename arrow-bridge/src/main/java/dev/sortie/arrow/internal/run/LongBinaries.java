@@ -5,9 +5,11 @@ import dev.sortie.kernels.internal.KeyColumn;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Watches a sort's input for keys whose texts cost more to copy into the slab than to compare. */
-final class LongTexts {
-  /** Of each text, once they have turned out long. */
+/**
+ * Watches a sort's input for keys whose binaries cost more to copy into the slab than to compare.
+ */
+final class LongBinaries {
+  /** Of each binary, once they have turned out long. */
   static final int KEPT_BYTES = 32;
 
   private static final int MAX_MEAN_BYTES = 128;
@@ -15,11 +17,11 @@ final class LongTexts {
   /** Fewer bytes say little of the rest, and cost little to copy. */
   private static final int MIN_BYTES = 64 << 10;
 
-  private final int[] textKeys;
+  private final int[] binaryKeys;
   private final RunTotals input = new RunTotals();
 
-  LongTexts(List<KeyColumn> keys) {
-    textKeys =
+  LongBinaries(List<KeyColumn> keys) {
+    binaryKeys =
         IntStream.range(0, keys.size())
             .filter(key -> keys.get(key).kind() == KeyColumn.Kind.BYTES)
             .toArray();
@@ -27,10 +29,11 @@ final class LongTexts {
 
   boolean areLongAfter(StoredBlock block) {
     input.add(block);
-    return input.textBytes() > Math.max(MIN_BYTES, input.rows() * textKeys.length * MAX_MEAN_BYTES);
+    return input.binaryBytes()
+        > Math.max(MIN_BYTES, input.rows() * binaryKeys.length * MAX_MEAN_BYTES);
   }
 
   int firstKey() {
-    return textKeys[0];
+    return binaryKeys[0];
   }
 }

@@ -2,30 +2,30 @@ package dev.sortie.kernels.internal.block;
 
 import dev.sortie.kernels.internal.Memory;
 
-/** The loops that move scattered texts from a column into a block. */
-final class TextCopy {
-  /** May be written past the last text. */
+/** The loops that move scattered binaries from a column into a block. */
+final class BinaryCopy {
+  /** May be written past the last binary. */
   static final int EXCESS_BYTES = 16;
 
   /** Past this length, a call to the JVM's copy pays for itself. */
   private static final int INLINE_BYTES = 128;
 
-  /** Texts whose cache misses overlap. */
+  /** Binaries whose cache misses overlap. */
   private static final int AHEAD = 32;
 
   /** Written only so that the compiler keeps the reads of {@link #touch}. */
   @SuppressWarnings("UnusedVariable")
   private static int touched;
 
-  private TextCopy() {}
+  private BinaryCopy() {}
 
   /**
    * Java cannot prefetch, but reads that depend on nothing, in a loop with no branch, do as well.
    */
-  private static void touch(long text, int[] starts, long[] lengths, int from, int to) {
+  private static void touch(long binary, int[] starts, long[] lengths, int from, int to) {
     int sum = 0;
     for (int i = from; i < to; i++) {
-      long start = text + starts[i];
+      long start = binary + starts[i];
       sum += Memory.getByte(start) + Memory.getByte(start + lengths[i]);
     }
     if (sum == Integer.MIN_VALUE) {
@@ -33,12 +33,12 @@ final class TextCopy {
     }
   }
 
-  static void gather(long text, int[] starts, long[] lengths, int count, byte[] block, int at) {
+  static void gather(long binary, int[] starts, long[] lengths, int count, byte[] block, int at) {
     for (int from = 0; from < count; from += AHEAD) {
       int to = Math.min(count, from + AHEAD);
-      touch(text, starts, lengths, from, to);
+      touch(binary, starts, lengths, from, to);
       for (int i = from; i < to; i++) {
-        copy(text + starts[i], (int) lengths[i], block, at);
+        copy(binary + starts[i], (int) lengths[i], block, at);
         at += (int) lengths[i];
       }
     }
@@ -60,7 +60,7 @@ final class TextCopy {
   /** Writes codes and literals, and returns where the literals end. */
   static int code(
       WordCode code,
-      long text,
+      long binary,
       int[] starts,
       long[] lengths,
       int count,
@@ -71,9 +71,9 @@ final class TextCopy {
     byte[] slots = code.slots;
     for (int i = 0; i < count; i++) {
       if (i % AHEAD == 0) {
-        touch(text, starts, lengths, i, Math.min(count, i + AHEAD));
+        touch(binary, starts, lengths, i, Math.min(count, i + AHEAD));
       }
-      long from = text + starts[i];
+      long from = binary + starts[i];
       // No branch depends on whether a word is a symbol.
       for (int left = (int) lengths[i]; left > 0; left -= 8, from += 8) {
         int own = Math.min(left, 8);

@@ -8,7 +8,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Strings and binaries: ids while the dictionary is open, and then plain values. */
-final class TextValues implements PageValues {
+final class BinaryPageValues implements PageValues {
   /** So many values of a first page hint at whether its dictionary is worth building. */
   private static final int SAMPLE = 1000;
 
@@ -18,8 +18,8 @@ final class TextValues implements PageValues {
   private final PageLayout layout;
   private final PageScratch scratch;
   private final ByteList plain;
-  private TextOrder order = new TextOrder();
-  private @Nullable TextIndex index;
+  private BinaryOrder order = new BinaryOrder();
+  private @Nullable BinaryIndex index;
   private int[] ids = NONE;
   private int valueCount;
   private int idCount;
@@ -33,7 +33,7 @@ final class TextValues implements PageValues {
   /** The first page has hardly repeated a value, so it stays plain until its end shows more. */
   private boolean inDoubt;
 
-  TextValues(ChunkDictionary dictionary, PageLayout layout, PageScratch scratch) {
+  BinaryPageValues(ChunkDictionary dictionary, PageLayout layout, PageScratch scratch) {
     this.dictionary = dictionary;
     this.layout = layout;
     plain = new ByteList(layout.pageBytes() + layout.pageBytes() / 64);
@@ -41,11 +41,11 @@ final class TextValues implements PageValues {
   }
 
   @Override
-  public void add(long base, long[] slots, int from, int to, long textBytes) {
+  public void add(long base, long[] slots, int from, int to, long binaryBytes) {
     valueCount += to - from;
-    int next = dictionary.isOpen() && !inDoubt ? addIds(base, slots, from, to, textBytes) : from;
+    int next = dictionary.isOpen() && !inDoubt ? addIds(base, slots, from, to, binaryBytes) : from;
     if (next < to) {
-      addPlain(base, slots, next, to, textBytes);
+      addPlain(base, slots, next, to, binaryBytes);
     }
     if (!sampled && idCount >= SAMPLE) {
       sampled = true;
@@ -57,11 +57,11 @@ final class TextValues implements PageValues {
   }
 
   /** Returns where it stopped, which is early if the dictionary has closed. */
-  private int addIds(long base, long[] slots, int from, int to, long textBytes) {
+  private int addIds(long base, long[] slots, int from, int to, long binaryBytes) {
     if (index == null) {
-      index = new TextIndex(dictionary, layout.dictionaryBytes());
+      index = new BinaryIndex(dictionary, layout.dictionaryBytes());
     }
-    TextIndex known = index;
+    BinaryIndex known = index;
     if (idCount == 0) {
       known.catchUp(scratch);
       earlierEntries = dictionary.count();
@@ -72,21 +72,21 @@ final class TextValues implements PageValues {
     }
     int stop = known.findAll(base, slots, from, to, ids, idCount);
     idCount += stop - from;
-    idPlainBytes += 4L * (stop - from) + textBytes - Texts.totalLength(slots, stop, to);
+    idPlainBytes += 4L * (stop - from) + binaryBytes - Binaries.totalLength(slots, stop, to);
     if (stop < to) {
       fallBack();
     }
     return stop;
   }
 
-  /** The texts have no more than so many bytes. */
-  private void addPlain(long base, long[] slots, int from, int to, long textBytes) {
-    byte[] bytes = plain.reserve(4L * (to - from) + textBytes);
+  /** The binaries have no more than so many bytes. */
+  private void addPlain(long base, long[] slots, int from, int to, long binaryBytes) {
+    byte[] bytes = plain.reserve(4L * (to - from) + binaryBytes);
     int start = plain.size;
     int at = start;
     for (int i = from; i < to; i++) {
       int length = (int) slots[i];
-      Texts.putPlain(base + (slots[i] >>> Integer.SIZE), length, bytes, at);
+      Binaries.putPlain(base + (slots[i] >>> Integer.SIZE), length, bytes, at);
       at += 4 + length;
     }
     plain.size = at;
@@ -95,7 +95,7 @@ final class TextValues implements PageValues {
 
   private void meetPlain(int from) {
     byte[] bytes = plain.array;
-    TextOrder bounds = order;
+    BinaryOrder bounds = order;
     for (int at = from, end = plain.size; at < end; at += 4 + Memory.getInt(bytes, at)) {
       bounds.meet(bytes, at);
     }
@@ -134,13 +134,13 @@ final class TextValues implements PageValues {
     for (int i = 0, at = 0; i < valueCount; i++) {
       int length = Memory.getInt(base + at);
       slots[i] = (at + 4L) << Integer.SIZE | length;
-      scratch.seen.add(TextIndex.hash(base + at + 4, length), 4 + length);
+      scratch.seen.add(BinaryIndex.hash(base + at + 4, length), 4 + length);
       at += 4 + length;
     }
     if (scratch.seen.allowsDictionary(layout, plain.size)) {
-      long textBytes = plain.size - 4L * valueCount;
+      long binaryBytes = plain.size - 4L * valueCount;
       clear();
-      add(base, slots, 0, slots.length, textBytes);
+      add(base, slots, 0, slots.length, binaryBytes);
     } else {
       dictionary.close();
     }
@@ -186,7 +186,7 @@ final class TextValues implements PageValues {
     valueCount = 0;
     idCount = 0;
     idPlainBytes = 0;
-    order = new TextOrder();
+    order = new BinaryOrder();
   }
 
   @Override

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sortie.kernels.internal.Memory;
 
-/** Reads the texts of one column of a block, in order, whatever their encoding. */
-final class TextReader {
-  /** Up to here, taking as many steps for each text beats a branch that cannot be predicted. */
+/** Reads the binaries of one column of a block, in order, whatever their encoding. */
+final class BinaryReader {
+  /** Up to here, taking as many steps for each binary beats a branch that cannot be predicted. */
   private static final int UNIFORM_BYTES = 64;
 
   private static final int INLINE_BYTES = 128;
@@ -14,7 +14,7 @@ final class TextReader {
   /** Of each row; 0 for a null. */
   int[] lengths = new int[0];
 
-  /** Where each row's text is in the block, unless it is coded. */
+  /** Where each row's binary is in the block, unless it is coded. */
   int[] sources = new int[0];
 
   private int[] entryStarts = new int[0];
@@ -36,13 +36,13 @@ final class TextReader {
     switch (column.encoding()) {
       case WORDS -> openWords(column);
       case DICTIONARY -> openDictionary(column, rows);
-      default -> openText(column, rows);
+      default -> openBinary(column, rows);
     }
   }
 
-  private void openText(StoredColumn column, int rows) {
+  private void openBinary(StoredColumn column, int rows) {
     int most = 0;
-    for (int i = 0, at = column.text(); i < rows; at += lengths[i++]) {
+    for (int i = 0, at = column.binary(); i < rows; at += lengths[i++]) {
       sources[i] = at;
       most = Math.max(most, lengths[i]);
     }
@@ -57,7 +57,7 @@ final class TextReader {
     requireNonNull(column.more()).unpack(block, entries, entryStarts);
     longest = 0;
     entryStarts[entries] = 0;
-    for (int i = 0, at = column.text(); i <= entries; i++) {
+    for (int i = 0, at = column.binary(); i <= entries; i++) {
       int length = entryStarts[i];
       longest = Math.max(longest, length);
       entryStarts[i] = at;
@@ -81,11 +81,11 @@ final class TextReader {
       symbols[i] = Memory.getLong(block, column.symbols() + 8 * i);
     }
     codes = column.codes();
-    literals = column.text();
+    literals = column.binary();
   }
 
   /**
-   * Writes the texts of the next rows where {@code targets} says, each filled up with zeros to
+   * Writes the binaries of the next rows where {@code targets} says, each filled up with zeros to
    * whole words.
    */
   void write(int from, int to, byte[] out, int[] targets) {

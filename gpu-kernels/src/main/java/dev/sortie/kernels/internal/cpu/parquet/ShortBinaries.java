@@ -2,8 +2,8 @@ package dev.sortie.kernels.internal.cpu.parquet;
 
 import dev.sortie.kernels.internal.Memory;
 
-/** Remembers the ids of a few short texts, such as flags and codes, each whole in two words. */
-final class ShortTexts {
+/** Remembers the ids of a few short binaries, such as flags and codes, each whole in two words. */
+final class ShortBinaries {
   static final int FEW = 32;
   static final int LONGEST = 15;
 
@@ -13,22 +13,22 @@ final class ShortTexts {
 
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
-  /** For each place, a text's two words and its id. An empty place matches no text. */
+  /** For each place, a binary's two words and its id. An empty place matches no binary. */
   private final long[] places = new long[3 * PLACES];
 
-  /** Negative if it is not remembered. The text is not longer than {@link #LONGEST}. */
-  int idOf(long text, int length) {
-    long low = lowWord(text, length);
-    long high = highWord(text, length);
+  /** Negative if it is not remembered. The binary is not longer than {@link #LONGEST}. */
+  int idOf(long binary, int length) {
+    long low = lowWord(binary, length);
+    long high = highWord(binary, length);
     int at = place(low, high);
     return ((places[at] ^ low) | (places[at + 1] ^ high)) == 0 ? (int) places[at + 2] : -1;
   }
 
-  /** Does nothing for a long text. */
-  void remember(long text, int length, int id) {
+  /** Does nothing for a long binary. */
+  void remember(long binary, int length, int id) {
     if (length <= LONGEST) {
-      long low = lowWord(text, length);
-      long high = highWord(text, length);
+      long low = lowWord(binary, length);
+      long high = highWord(binary, length);
       int at = place(low, high);
       places[at] = low;
       places[at + 1] = high;
@@ -36,13 +36,13 @@ final class ShortTexts {
     }
   }
 
-  private static long lowWord(long text, int length) {
-    return Memory.getLong(text) & Texts.firstBytes(length);
+  private static long lowWord(long binary, int length) {
+    return Memory.getLong(binary) & Binaries.firstBytes(length);
   }
 
   /** Its last byte is the length plus one. */
-  private static long highWord(long text, int length) {
-    return (Memory.getLong(text + 8) & Texts.firstBytes(length - 8)) | ((length + 1L) << 56);
+  private static long highWord(long binary, int length) {
+    return (Memory.getLong(binary + 8) & Binaries.firstBytes(length - 8)) | ((length + 1L) << 56);
   }
 
   private static int place(long low, long high) {

@@ -8,20 +8,20 @@ import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.TestColumn;
 import dev.sortie.kernels.internal.TestTable;
 import dev.sortie.kernels.internal.ValueType;
+import dev.sortie.kernels.internal.block.BinaryDictionary;
 import dev.sortie.kernels.internal.block.Encoding;
 import dev.sortie.kernels.internal.block.SourceColumn;
-import dev.sortie.kernels.internal.block.TextDictionary;
 import dev.sortie.kernels.internal.block.WordCode;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Random;
 
-/** The ways in which a text can reach a block. */
-public enum TextStorage {
-  TEXT(Encoding.TEXT, false),
+/** The ways in which a binary can reach a block. */
+public enum BinaryStorage {
+  BINARY(Encoding.BINARY, false),
   WORDS(Encoding.WORDS, false),
   DICTIONARY(Encoding.DICTIONARY, true),
-  TEXT_BY_IDS(Encoding.TEXT, true),
+  BINARY_BY_IDS(Encoding.BINARY, true),
   WORDS_BY_IDS(Encoding.WORDS, true);
 
   private static final WordCode CODE = train();
@@ -29,12 +29,12 @@ public enum TextStorage {
   final Encoding encoding;
   final boolean hasIds;
 
-  TextStorage(Encoding encoding, boolean hasIds) {
+  BinaryStorage(Encoding encoding, boolean hasIds) {
     this.encoding = encoding;
     this.hasIds = hasIds;
   }
 
-  /** Texts with more recurring words than there are symbols, some of them short, among noise. */
+  /** Binaries with more recurring words than there are symbols, some of them short, among noise. */
   public static TestColumn addresses(int rows, Random random) {
     byte[][] values = new byte[rows][];
     for (int row = 0; row < rows; row++) {
@@ -47,7 +47,7 @@ public enum TextStorage {
     return TestColumn.of(ValueType.BYTES, values);
   }
 
-  /** Any text can be coded with any symbols. */
+  /** Any binary can be coded with any symbols. */
   private static WordCode train() {
     try (GuardedMemory memory = new GuardedMemory()) {
       int rows = 4000;
@@ -56,7 +56,7 @@ public enum TextStorage {
     }
   }
 
-  SourceColumn source(Column column, TextDictionary dictionary) {
+  SourceColumn source(Column column, BinaryDictionary dictionary) {
     return new SourceColumn(column, encoding, dictionary, encoding == Encoding.WORDS ? CODE : null);
   }
 }
