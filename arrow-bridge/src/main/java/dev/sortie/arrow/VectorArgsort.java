@@ -15,6 +15,7 @@ import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.arrow.internal.task.TaskSlab;
 import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,10 +58,11 @@ final class VectorArgsort {
     rows = (int) total;
 
     List<ColumnType> types = new ArrayList<>(List.of(ColumnType.INT32));
-    List<SortSchema.Key> order = new ArrayList<>();
+    List<KeyColumn> order = new ArrayList<>();
     for (SortKey key : keys) {
-      order.add(new SortSchema.Key(types.size(), key.descending(), key.nullsFirst()));
-      types.add(keyVectors.get(0).get(types.size() - 1).type());
+      ColumnType type = keyVectors.get(0).get(order.size()).type();
+      order.add(new KeyColumn(types.size(), type.kind(), key.descending(), key.nullsFirst()));
+      types.add(type);
     }
     schema = new SortSchema(types, 1, order);
   }

@@ -2,8 +2,8 @@ package dev.sortie.kernels;
 
 import static dev.sortie.kernels.Arguments.require;
 
-import dev.sortie.kernels.internal.KeyColumn.Kind;
 import dev.sortie.kernels.internal.array.KeyArray;
+import dev.sortie.kernels.internal.order.KeyColumn.Kind;
 import java.util.ArrayList;
 import java.util.List;
 

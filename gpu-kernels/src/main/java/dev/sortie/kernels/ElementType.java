@@ -1,6 +1,6 @@
 package dev.sortie.kernels;
 
-import dev.sortie.kernels.internal.KeyColumn.Kind;
+import dev.sortie.kernels.internal.order.KeyColumn.Kind;
 import java.util.function.IntFunction;
 
 /**

@@ -2,11 +2,11 @@ package dev.sortie.kernels;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
-import dev.sortie.kernels.internal.KeyColumn.Kind;
 import dev.sortie.kernels.internal.Shape;
 import dev.sortie.kernels.internal.ValueType;
 import dev.sortie.kernels.internal.cuda.LowLimits;
 import dev.sortie.kernels.internal.cuda.driver.CallersStream;
+import dev.sortie.kernels.internal.order.KeyColumn.Kind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -5,9 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.sortie.kernels.internal.KeyColumn.Kind;
 import dev.sortie.kernels.internal.Shape;
 import dev.sortie.kernels.internal.ValueType;
+import dev.sortie.kernels.internal.order.KeyColumn.Kind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -2,6 +2,8 @@ package dev.sortie.kernels.internal;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.sortie.kernels.internal.order.KeyColumn;
+import dev.sortie.kernels.internal.order.RowOrder;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;

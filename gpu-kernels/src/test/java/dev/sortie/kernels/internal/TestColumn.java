@@ -1,5 +1,6 @@
 package dev.sortie.kernels.internal;
 
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Random;

@@ -2,6 +2,7 @@ package dev.sortie.kernels.internal;
 
 import static org.junit.jupiter.api.Assertions.fail;
 
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.sortie.kernels.internal;
 
-import dev.sortie.kernels.internal.KeyColumn.Kind;
+import dev.sortie.kernels.internal.order.KeyColumn.Kind;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

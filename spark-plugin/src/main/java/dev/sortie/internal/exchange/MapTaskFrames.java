@@ -61,7 +61,11 @@ final class MapTaskFrames implements BlockPartitioner.Output {
     BufferAllocator allocator = scope.context().engine().allocator();
     BlockPartitioner partitioner =
         new BlockPartitioner(
-            scope.context(), routing.layout().schema(), routing.rule(allocator), this);
+            scope.context(),
+            routing.layout().schema(),
+            routing.partitionsOfKeys(),
+            routing.boundBlocks(allocator),
+            this);
     // The partitioner closes first, since another thread may evict rows that use the loader's
     // dictionaries.
     try (BatchLoader loader =

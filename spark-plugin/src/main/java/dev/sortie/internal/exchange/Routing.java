@@ -2,7 +2,6 @@ package dev.sortie.internal.exchange;
 
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.codec.BlockCodec;
-import dev.sortie.arrow.internal.partition.BlockPartitioner;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.loading.BatchLoader;
@@ -12,12 +11,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
-import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SparkPartitionID;
@@ -30,12 +27,20 @@ public sealed interface Routing extends Serializable {
 
   int partitions();
 
-  BlockPartitioner.Rule rule(BufferAllocator allocator);
+  /** How many partitions the keys choose between, before {@link #place}. */
+  default int partitionsOfKeys() {
+    return partitions();
+  }
+
+  /** The bounds that a back end is to search, as blocks. With none, the key is the partition. */
+  default List<byte[]> boundBlocks(BufferAllocator allocator) {
+    return List.of();
+  }
 
   /**
    * The partition that a map task stores its next block in.
    *
-   * @param found the one that the rule found for the block's rows
+   * @param found the one that the keys chose for the block's rows
    * @param previous the one that has the block before
    * @param previousBytes how much that holds
    */
@@ -76,18 +81,12 @@ public sealed interface Routing extends Serializable {
   }
 
   private static Routing byId(List<Attribute> input, Expression partition, int partitions) {
-    SortOrder id =
-        new SortOrder(partition, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seq(List.of()));
+    SortOrder id = RowLayout.ascending(partition);
     return new ById(new RowLayout(input, List.of(id), 1), partitions);
   }
 
   /** The layout's only key, if it has one, is the partition. */
-  record ById(RowLayout layout, int partitions) implements Routing {
-    @Override
-    public BlockPartitioner.Rule rule(BufferAllocator allocator) {
-      return new BlockPartitioner.GivenIds(partitions);
-    }
-  }
+  record ById(RowLayout layout, int partitions) implements Routing {}
 
   /**
    * Rows fill one partition after another, since Spark fetches a partition of a map's output whole.
@@ -106,8 +105,8 @@ public sealed interface Routing extends Serializable {
     }
 
     @Override
-    public BlockPartitioner.Rule rule(BufferAllocator allocator) {
-      return new BlockPartitioner.GivenIds(1);
+    public int partitionsOfKeys() {
+      return 1;
     }
 
     @Override
@@ -136,9 +135,9 @@ public sealed interface Routing extends Serializable {
     }
 
     @Override
-    public BlockPartitioner.Rule rule(BufferAllocator allocator) {
+    public List<byte[]> boundBlocks(BufferAllocator allocator) {
       if (layout.findsRanges()) {
-        return new BlockPartitioner.GivenIds(partitions());
+        return List.of();
       }
       SortSchema schema = boundsLayout.schema();
       BlockCodec codec = new BlockCodec(schema.onlyKeys());
@@ -157,7 +156,7 @@ public sealed interface Routing extends Serializable {
         bounds.forEach(loader::addRow);
         loader.flush();
       }
-      return new BlockPartitioner.RangeBounds(blocks);
+      return blocks;
     }
   }
 }

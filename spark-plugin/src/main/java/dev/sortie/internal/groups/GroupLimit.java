@@ -5,7 +5,7 @@ import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.sort.SortSpec;
 import dev.sortie.internal.sort.SortedPartitions;
-import dev.sortie.kernels.internal.groups.GroupCut;
+import dev.sortie.kernels.internal.order.GroupCut;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;

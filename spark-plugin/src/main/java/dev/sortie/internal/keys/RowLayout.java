@@ -4,6 +4,7 @@ import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.vectors.ColumnForm;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +58,7 @@ public final class RowLayout implements Serializable {
   /** How many of the order's keys the eager ones settle. */
   private final int settledKeys;
 
-  private final List<SortSchema.Key> keys = new ArrayList<>();
+  private final List<KeyColumn> keys = new ArrayList<>();
 
   public RowLayout(List<Attribute> input, List<SortOrder> sortOrder, int eagerKeys) {
     this(bind(sortOrder, input), eagerKeys, payloadOf(input));
@@ -160,9 +161,12 @@ public final class RowLayout implements Serializable {
         value, package$.MODULE$.AttributeSeq(Scala.<Attribute>seq(columns)), false);
   }
 
-  private static SortSchema.Key keyIn(int column, SortOrder key) {
-    return new SortSchema.Key(
-        column, key.direction() instanceof Descending$, key.nullOrdering() instanceof NullsFirst$);
+  private static KeyColumn keyIn(int column, SortOrder key) {
+    return new KeyColumn(
+        column,
+        ColumnForm.of(key.dataType()).columnType.kind(),
+        key.direction() instanceof Descending$,
+        key.nullOrdering() instanceof NullsFirst$);
   }
 
   private int columnFor(SortOrder key) {
@@ -233,7 +237,9 @@ public final class RowLayout implements Serializable {
   }
 
   private static boolean isSameKey(SortOrder left, SortOrder right) {
-    return isSameValue(left.child(), right.child()) && keyIn(0, left).equals(keyIn(0, right));
+    return isSameValue(left.child(), right.child())
+        && left.direction().equals(right.direction())
+        && left.nullOrdering().equals(right.nullOrdering());
   }
 
   /** Two plans may disagree on whether a column can be null. */

@@ -2,7 +2,7 @@ package dev.sortie.internal.sort;
 
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.keys.RowLayout;
-import dev.sortie.kernels.internal.groups.GroupCut;
+import dev.sortie.kernels.internal.order.GroupCut;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.sortie.arrow.internal.batch;
 
 import dev.sortie.kernels.internal.Column;
-import dev.sortie.kernels.internal.KeyColumn.Kind;
+import dev.sortie.kernels.internal.order.KeyColumn.Kind;
 
 /** How a column is stored and how it compares. Every logical type maps to one of these. */
 public enum ColumnType {
@@ -31,7 +31,7 @@ public enum ColumnType {
     return width;
   }
 
-  Kind kind() {
+  public Kind kind() {
     return kind;
   }
 }

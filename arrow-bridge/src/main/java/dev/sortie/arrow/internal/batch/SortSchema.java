@@ -1,7 +1,7 @@
 package dev.sortie.arrow.internal.batch;
 
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.block.BlockSchema;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -12,14 +12,16 @@ import java.util.stream.Stream;
  *
  * @param rowColumns how many of the leading columns are the rows' fields; the others are only keys
  */
-public record SortSchema(List<ColumnType> columns, int rowColumns, List<Key> keys)
+public record SortSchema(List<ColumnType> columns, int rowColumns, List<KeyColumn> keys)
     implements Serializable {
-  /** One key. Nulls go where {@code nullsFirst} says, whatever the direction. */
-  public record Key(int column, boolean descending, boolean nullsFirst) implements Serializable {}
-
   public SortSchema {
     columns = List.copyOf(columns);
     keys = List.copyOf(keys);
+    for (KeyColumn key : keys) {
+      if (key.kind() != columns.get(key.column()).kind()) {
+        throw new IllegalArgumentException(key + " does not fit the columns " + columns);
+      }
+    }
   }
 
   public boolean isKey(int column) {
@@ -27,7 +29,7 @@ public record SortSchema(List<ColumnType> columns, int rowColumns, List<Key> key
   }
 
   /** Whether a key is a field that a row holds as its column does, and so needs no copy. */
-  public boolean isReadFromRow(Key key) {
+  public boolean isReadFromRow(KeyColumn key) {
     return key.column() < rowColumns && columns.get(key.column()).width() <= Long.BYTES;
   }
 
@@ -41,7 +43,8 @@ public record SortSchema(List<ColumnType> columns, int rowColumns, List<Key> key
     return new SortSchema(
         Stream.concat(columns.stream(), Stream.of(type)).toList(),
         rowColumns,
-        Stream.concat(keys.stream(), Stream.of(new Key(columns.size(), false, true))).toList());
+        Stream.concat(keys.stream(), Stream.of(KeyColumn.ascending(columns.size(), type.kind())))
+            .toList());
   }
 
   /** The keys alone, key i in column i. */
@@ -49,24 +52,10 @@ public record SortSchema(List<ColumnType> columns, int rowColumns, List<Key> key
     return new SortSchema(
         keys.stream().map(key -> columns.get(key.column())).toList(),
         0,
-        IntStream.range(0, keys.size())
-            .mapToObj(i -> new Key(i, keys.get(i).descending(), keys.get(i).nullsFirst()))
-            .toList());
+        IntStream.range(0, keys.size()).mapToObj(i -> keys.get(i).at(i)).toList());
   }
 
   public BlockSchema blockSchema() {
     return new BlockSchema(columns.stream().map(ColumnType::width).toList(), rowColumns);
-  }
-
-  public List<KeyColumn> keyColumns() {
-    return keys.stream()
-        .map(
-            key ->
-                new KeyColumn(
-                    key.column(),
-                    columns.get(key.column()).kind(),
-                    key.descending(),
-                    key.nullsFirst()))
-        .toList();
   }
 }

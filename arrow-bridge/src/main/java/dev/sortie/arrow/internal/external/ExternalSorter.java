@@ -20,7 +20,7 @@ import dev.sortie.arrow.internal.store.StoredBlock;
 import dev.sortie.arrow.internal.store.TaskEndedException;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.kernels.internal.block.Block;
-import dev.sortie.kernels.internal.groups.GroupCut;
+import dev.sortie.kernels.internal.order.GroupCut;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;

@@ -12,7 +12,7 @@ import dev.sortie.arrow.internal.run.RunTotals;
 import dev.sortie.arrow.internal.store.BlockStore;
 import dev.sortie.arrow.internal.store.StoredBlock;
 import dev.sortie.arrow.internal.task.OperatorContext;
-import dev.sortie.kernels.internal.groups.GroupCut;
+import dev.sortie.kernels.internal.order.GroupCut;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;

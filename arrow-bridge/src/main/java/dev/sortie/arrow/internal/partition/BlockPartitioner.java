@@ -58,42 +58,34 @@ public final class BlockPartitioner implements TaskSlab.Evictable, AutoCloseable
     void rows(BatchView rows, long partitions);
   }
 
-  /** How rows find their partitions. */
-  public sealed interface Rule {
-    int partitions();
-  }
-
-  /** A row's partition is the number of bounds before it. The bounds are blocks of keys alone. */
-  public record RangeBounds(List<byte[]> bounds) implements Rule {
-    @Override
-    public int partitions() {
-      return 1 + bounds.stream().mapToInt(BlockCodec::rows).sum();
-    }
-  }
-
-  /** A row's partition is its only key, a 32-bit id. One partition needs no key. */
-  public record GivenIds(int partitions) implements Rule {}
-
-  public BlockPartitioner(OperatorContext context, SortSchema schema, Rule rule, Output output) {
+  /**
+   * A row's partition is the number of bounds before it. With no bounds it is the row's only key, a
+   * 32-bit id, and one partition needs no key.
+   *
+   * @param boundBlocks blocks of keys alone, with one row fewer than there are partitions; or none
+   */
+  public BlockPartitioner(
+      OperatorContext context,
+      SortSchema schema,
+      int partitions,
+      List<byte[]> boundBlocks,
+      Output output) {
     this.context = context;
     this.output = output;
     calls = context.newBackendCalls();
     shipped = schema.withoutKeys().blockSchema();
     codec = new BlockCodec(schema.withoutKeys());
-    sizer = new PartitionBufferSizer(shipped, schema.columns().size(), rule.partitions());
+    sizer = new PartitionBufferSizer(shipped, schema.columns().size(), partitions);
     BlockSchema keys = schema.onlyKeys().blockSchema();
     bounds = new SmallKeyTable(context.engine().allocator());
-    if (rule.partitions() == 1) {
-      this.rule = null;
-    } else if (rule instanceof RangeBounds range) {
-      this.rule =
-          new PartitionRule.RangeRule(
-              schema.keyColumns(),
-              bounds.decode(
-                  new KeyDecoder(keys),
-                  range.bounds().stream().map(block -> new Block(block, 0, keys)).toList()));
+    if (partitions == 1) {
+      rule = null;
+    } else if (boundBlocks.isEmpty()) {
+      rule = new PartitionRule.IdRule(schema.keys().get(0).column(), partitions);
     } else {
-      this.rule = new PartitionRule.IdRule(schema.keys().get(0).column(), rule.partitions());
+      List<Block> blocks = boundBlocks.stream().map(block -> new Block(block, 0, keys)).toList();
+      rule =
+          new PartitionRule.RangeRule(schema.keys(), bounds.decode(new KeyDecoder(keys), blocks));
     }
   }
 

@@ -8,7 +8,7 @@ import dev.sortie.arrow.internal.store.StoredBlock;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
-import dev.sortie.kernels.internal.groups.GroupCut;
+import dev.sortie.kernels.internal.order.GroupCut;
 import dev.sortie.kernels.internal.table.BlockSorter;
 import dev.sortie.kernels.internal.table.Scratch;
 import java.util.ArrayList;
@@ -112,7 +112,7 @@ public final class GpuRun {
                             columns,
                             size(),
                             this::read,
-                            schema.keyColumns(),
+                            schema.keys(),
                             groups,
                             new Scratch(slab.address, transferBytes),
                             rows)));

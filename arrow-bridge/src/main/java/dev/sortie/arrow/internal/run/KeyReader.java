@@ -7,6 +7,7 @@ import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.block.ColumnLookup;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ final class KeyReader {
   private record KeySource(int width, boolean isField, int index) {}
 
   KeyReader(SortSchema schema) {
-    for (SortSchema.Key key : schema.keys()) {
+    for (KeyColumn key : schema.keys()) {
       int width = schema.columns().get(key.column()).width();
       if (schema.isReadFromRow(key)) {
         sources.add(new KeySource(width, true, key.column()));

@@ -1,7 +1,7 @@
 package dev.sortie.arrow.internal.run;
 
 import dev.sortie.arrow.internal.store.StoredBlock;
-import dev.sortie.kernels.internal.KeyColumn;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -4,12 +4,12 @@ import dev.sortie.arrow.internal.memory.SlabPool.Slab;
 import dev.sortie.arrow.internal.store.ReusedBuffer;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.kernels.internal.Column;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.cpu.sort.RangeSearch;
 import dev.sortie.kernels.internal.cpu.sort.RangeWords;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -83,7 +83,7 @@ final class RangeGrouper {
     this.run = run;
     this.bounds = bounds;
     keysAndSpan = new ArrayList<>(keys);
-    keysAndSpan.add(new KeyColumn(keys.size(), KeyColumn.Kind.SIGNED, false, true));
+    keysAndSpan.add(KeyColumn.ascending(keys.size(), KeyColumn.Kind.SIGNED));
     boundBytes = tableBytes(bounds.rows, 0, bounds.rows.length);
   }
 

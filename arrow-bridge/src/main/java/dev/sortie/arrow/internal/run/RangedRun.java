@@ -4,7 +4,7 @@ import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.arrow.internal.store.PinnedBlocks;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.arrow.internal.task.TaskSlab;
-import dev.sortie.kernels.internal.groups.GroupCut;
+import dev.sortie.kernels.internal.order.GroupCut;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -14,6 +14,7 @@ import dev.sortie.kernels.internal.block.BlockEncoder;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.block.RowBuilder;
 import dev.sortie.kernels.internal.block.SourceColumn;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -61,7 +62,7 @@ public final class RowBlockWriter {
   public StoredBlock ofColumns(Block columns) {
     encoder.begin(0, 0, columns.rows());
     long binaryBytes = 0;
-    for (SortSchema.Key key : schema.keys()) {
+    for (KeyColumn key : schema.keys()) {
       if (!schema.isReadFromRow(key)) {
         encoder.addStored(columns, key.column());
       }
@@ -168,7 +169,7 @@ public final class RowBlockWriter {
   /** Of the keys that are read from these rows. */
   private long fieldBinaryBytes(RowBatch rows, int from, int to) {
     long bytes = 0;
-    for (SortSchema.Key key : schema.keys()) {
+    for (KeyColumn key : schema.keys()) {
       if (schema.isReadFromRow(key) && schema.columns().get(key.column()) == ColumnType.BYTES) {
         for (int i = from; i < to; i++) {
           bytes +=

@@ -2,11 +2,11 @@ package dev.sortie.arrow.internal.run;
 
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.store.BlockStore;
-import dev.sortie.kernels.internal.KeyColumn;
-import dev.sortie.kernels.internal.KeyPrefetch;
 import dev.sortie.kernels.internal.Memory;
-import dev.sortie.kernels.internal.RowOrder;
 import dev.sortie.kernels.internal.Table;
+import dev.sortie.kernels.internal.order.KeyColumn;
+import dev.sortie.kernels.internal.order.KeyPrefetch;
+import dev.sortie.kernels.internal.order.RowOrder;
 import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;

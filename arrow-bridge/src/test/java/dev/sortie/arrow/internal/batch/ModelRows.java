@@ -2,6 +2,7 @@ package dev.sortie.arrow.internal.batch;
 
 import dev.sortie.arrow.internal.external.ExternalSorter;
 import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -24,17 +25,18 @@ public record ModelRows(SortSchema schema, List<List<String>> rows) {
     for (int i = random.nextInt(5); i >= 0; i--) {
       types.add(random.nextInt(3) == 0 ? ColumnType.BYTES : pick(random, ColumnType.values()));
     }
-    List<SortSchema.Key> keys = new ArrayList<>();
+    List<KeyColumn> keys = new ArrayList<>();
     for (int i = random.nextInt(4); i > 0; i--) {
+      int column = random.nextInt(types.size());
       keys.add(
-          new SortSchema.Key(
-              random.nextInt(types.size()), random.nextBoolean(), random.nextBoolean()));
+          new KeyColumn(
+              column, types.get(column).kind(), random.nextBoolean(), random.nextBoolean()));
     }
     return random(random, rows, types, keys);
   }
 
   public static ModelRows random(
-      Random random, int count, List<ColumnType> types, List<SortSchema.Key> keys) {
+      Random random, int count, List<ColumnType> types, List<KeyColumn> keys) {
     List<List<String>> rows = new ArrayList<>();
     for (int row = 0; row < count; row++) {
       rows.add(new ArrayList<>());
@@ -72,7 +74,7 @@ public record ModelRows(SortSchema schema, List<List<String>> rows) {
 
   public Comparator<List<String>> comparator() {
     Comparator<List<String>> order = Comparator.comparingInt(List::size);
-    for (SortSchema.Key key : schema.keys()) {
+    for (KeyColumn key : schema.keys()) {
       Comparator<String> values = comparator(schema.columns().get(key.column()));
       values = key.descending() ? values.reversed() : values;
       order =

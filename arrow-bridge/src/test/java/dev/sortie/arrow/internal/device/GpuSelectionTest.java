@@ -11,7 +11,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.ModelRows;
-import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.metrics.OperatorStatistics;
 import dev.sortie.arrow.internal.task.Engine;
@@ -19,6 +18,7 @@ import dev.sortie.arrow.internal.task.TestTask;
 import dev.sortie.kernels.internal.cuda.FakeDriver;
 import dev.sortie.kernels.internal.cuda.FakeDriver.Word;
 import dev.sortie.kernels.internal.cuda.OnFakeDriver;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -41,7 +41,7 @@ class GpuSelectionTest {
           new Random(3),
           200,
           List.of(ColumnType.INT64),
-          List.of(new SortSchema.Key(0, true, true)));
+          List.of(new KeyColumn(0, KeyColumn.Kind.SIGNED, true, true)));
 
   private final FakeDriver driver = FakeDriver.ofThisProcess();
   private final Engine engine = new Engine(64 << 20, 0, 1, new Notices() {}, 1);

@@ -6,13 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.ModelRows;
-import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.codec.BlockCodec;
 import dev.sortie.arrow.internal.codec.BlockTag;
 import dev.sortie.arrow.internal.codec.TaggedBlock;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.TestTask;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -34,7 +34,7 @@ class BlockSequencerTest {
             random,
             SOURCES * PARTITIONS * STREAM_ROWS,
             List.of(ColumnType.INT8, ColumnType.INT64),
-            List.of(new SortSchema.Key(0, false, true)));
+            List.of(new KeyColumn(0, KeyColumn.Kind.SIGNED, false, true)));
     try (Engine engine = new Engine(64 << 20, 0, 1, new Notices() {});
         TestTask task = new TestTask(engine, 1 << 20);
         ExternalSorter sorter =

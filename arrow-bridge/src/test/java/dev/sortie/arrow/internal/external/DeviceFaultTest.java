@@ -9,7 +9,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.ModelRows;
-import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.device.BackendCalls;
 import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.arrow.internal.metrics.Notices;
@@ -22,6 +21,7 @@ import dev.sortie.kernels.internal.cuda.FakeDriver;
 import dev.sortie.kernels.internal.cuda.FakeDriver.Word;
 import dev.sortie.kernels.internal.cuda.OnFakeDriver;
 import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import dev.sortie.kernels.internal.table.Session;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,10 +39,16 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The real GPU back end over the fake driver, which fails on demand. */
 @OnFakeDriver
 class DeviceFaultTest {
-  private static final List<SortSchema.Key> KEYS =
-      List.of(new SortSchema.Key(1, true, true), new SortSchema.Key(0, false, false));
+  private static final List<KeyColumn> KEYS =
+      List.of(
+          new KeyColumn(1, KeyColumn.Kind.SIGNED, true, true),
+          new KeyColumn(0, KeyColumn.Kind.SIGNED, false, false));
   private static final ModelRows SMALL =
-      ModelRows.random(new Random(3), 500, List.of(ColumnType.INT64, ColumnType.BYTES), KEYS);
+      ModelRows.random(
+          new Random(3),
+          500,
+          List.of(ColumnType.INT64, ColumnType.BYTES),
+          List.of(new KeyColumn(1, KeyColumn.Kind.BYTES, true, true), KEYS.get(1)));
 
   private final List<String> heard = new ArrayList<>();
   private FakeDriver driver;

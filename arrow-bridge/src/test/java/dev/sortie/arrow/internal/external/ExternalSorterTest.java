@@ -15,6 +15,7 @@ import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.HeldMemory;
 import dev.sortie.arrow.internal.task.TestTask;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -32,7 +33,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 public class ExternalSorterTest {
   private static final int ANY = Integer.MAX_VALUE;
-  private static final List<SortSchema.Key> BY_FIRST = List.of(new SortSchema.Key(0, false, true));
+  private static final List<KeyColumn> BY_FIRST =
+      List.of(KeyColumn.ascending(0, KeyColumn.Kind.SIGNED));
+  private static final List<KeyColumn> BY_BYTES =
+      List.of(KeyColumn.ascending(0, KeyColumn.Kind.BYTES));
 
   public static Engine smallEngine() {
     return new Engine(Engine.MIN_TASK_BYTES, 0, 1, new Notices() {});
@@ -135,7 +139,7 @@ public class ExternalSorterTest {
     for (int i = 0; i < 9; i++) {
       rows.add(List.of("ab".repeat(1 << 20) + "0" + (i * 5 % 9)));
     }
-    ModelRows model = new ModelRows(new SortSchema(List.of(ColumnType.BYTES), 1, BY_FIRST), rows);
+    ModelRows model = new ModelRows(new SortSchema(List.of(ColumnType.BYTES), 1, BY_BYTES), rows);
     try (Engine engine = smallEngine();
         TestTask task = new TestTask(engine, 0)) {
       assertEquals(model.sorted(), task.sort(model, CPU, ANY));
@@ -150,7 +154,7 @@ public class ExternalSorterTest {
     for (int i = 0; i < 3000; i++) {
       rows.add(List.of("01%04x".formatted(i * 7 % 3000)));
     }
-    ModelRows model = new ModelRows(new SortSchema(List.of(ColumnType.BYTES), 1, BY_FIRST), rows);
+    ModelRows model = new ModelRows(new SortSchema(List.of(ColumnType.BYTES), 1, BY_BYTES), rows);
     try (Engine engine = smallEngine();
         TestTask task = new TestTask(engine, 0);
         ExternalSorter sorter = new ExternalSorter(task.context(CPU, 100), model.schema(), null)) {
@@ -169,7 +173,7 @@ public class ExternalSorterTest {
     for (int i = 0; i < 3000; i++) {
       rows.add(List.of("%04x".formatted(5000 + step * (i / ties)), "%04x".formatted(i)));
     }
-    SortSchema schema = new SortSchema(List.of(ColumnType.BYTES, ColumnType.BYTES), 2, BY_FIRST);
+    SortSchema schema = new SortSchema(List.of(ColumnType.BYTES, ColumnType.BYTES), 2, BY_BYTES);
     ModelRows model = new ModelRows(schema, rows);
     try (Engine engine = smallEngine();
         TestTask task = new TestTask(engine, 0)) {
@@ -182,7 +186,7 @@ public class ExternalSorterTest {
   @Test
   void manyStringColumnsSurviveASpill() {
     ModelRows model =
-        ModelRows.random(new Random(1), 3000, Collections.nCopies(40, ColumnType.BYTES), BY_FIRST);
+        ModelRows.random(new Random(1), 3000, Collections.nCopies(40, ColumnType.BYTES), BY_BYTES);
     try (Engine engine = smallEngine();
         TestTask task = new TestTask(engine, 0)) {
       assertEquals(model.sorted(), task.sort(model, CPU, ANY));
@@ -282,7 +286,7 @@ public class ExternalSorterTest {
         new SortSchema(
             List.of(ColumnType.INT32, ColumnType.BYTES),
             1,
-            List.of(new SortSchema.Key(1, false, true)));
+            List.of(new KeyColumn(1, KeyColumn.Kind.BYTES, false, true)));
     ModelRows model = new ModelRows(schema, rows);
     try (Engine engine = smallEngine();
         TestTask task = new TestTask(engine, 0);

@@ -9,7 +9,7 @@ import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.TestTask;
-import dev.sortie.kernels.internal.groups.GroupCut;
+import dev.sortie.kernels.internal.order.GroupCut;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

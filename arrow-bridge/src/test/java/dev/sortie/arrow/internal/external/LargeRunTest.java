@@ -14,6 +14,7 @@ import dev.sortie.arrow.internal.run.TieOrder;
 import dev.sortie.arrow.internal.run.TiedGroup;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.TestTask;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -33,7 +34,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Sorts on the CPU whose keys outgrow the smallest native budget. */
 class LargeRunTest {
   private static final int ANY = Integer.MAX_VALUE;
-  private static final List<SortSchema.Key> BY_FIRST = List.of(new SortSchema.Key(0, false, true));
+  private static final List<KeyColumn> BY_FIRST =
+      List.of(new KeyColumn(0, KeyColumn.Kind.BYTES, false, true));
 
   /** The last keys may be left to a tie-breaker, and the others be columns beside the row. */
   @Property(tries = 16, seed = "1", shrinking = ShrinkingMode.OFF)
@@ -76,11 +78,10 @@ class LargeRunTest {
     SortSchema schema = model.schema();
     List<ColumnType> types = new ArrayList<>(schema.columns());
     List<Integer> copied = new ArrayList<>();
-    List<SortSchema.Key> keys = new ArrayList<>();
-    for (SortSchema.Key key : schema.keys().subList(0, count)) {
+    List<KeyColumn> keys = new ArrayList<>();
+    for (KeyColumn key : schema.keys().subList(0, count)) {
       boolean isField = random.nextBoolean();
-      keys.add(
-          isField ? key : new SortSchema.Key(types.size(), key.descending(), key.nullsFirst()));
+      keys.add(isField ? key : key.at(types.size()));
       if (!isField) {
         types.add(types.get(key.column()));
         copied.add(key.column());

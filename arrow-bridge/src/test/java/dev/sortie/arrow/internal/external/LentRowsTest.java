@@ -6,10 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.ModelRows;
 import dev.sortie.arrow.internal.batch.RowBatch;
-import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.TestTask;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -33,7 +33,9 @@ class LentRowsTest {
         new Random(seed),
         ROWS,
         Collections.nCopies(70, ColumnType.INT64),
-        List.of(new SortSchema.Key(0, false, true), new SortSchema.Key(1, true, true)));
+        List.of(
+            new KeyColumn(0, KeyColumn.Kind.SIGNED, false, true),
+            new KeyColumn(1, KeyColumn.Kind.SIGNED, true, true)));
   }
 
   @ParameterizedTest

@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.ModelRows;
 import dev.sortie.arrow.internal.batch.RowBatch;
-import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.metrics.Notices;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.TaskSlab;
@@ -15,6 +14,7 @@ import dev.sortie.arrow.internal.task.TestTask;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.cuda.FakeDriver;
 import dev.sortie.kernels.internal.cuda.OnFakeDriver;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -31,7 +31,7 @@ class SharedSlabTest {
           new Random(1),
           4200,
           Collections.nCopies(31, ColumnType.INT64),
-          List.of(new SortSchema.Key(0, false, true)));
+          List.of(new KeyColumn(0, KeyColumn.Kind.SIGNED, false, true)));
 
   @ParameterizedTest
   @CsvSource({"1, false", "1, true", "3900, false"})

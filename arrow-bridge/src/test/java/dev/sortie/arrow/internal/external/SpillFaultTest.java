@@ -6,10 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.ModelRows;
-import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.TestTask;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ class SpillFaultTest {
           new Random(7),
           600,
           List.of(ColumnType.INT64, ColumnType.BYTES),
-          List.of(new SortSchema.Key(1, true, true)));
+          List.of(new KeyColumn(1, KeyColumn.Kind.BYTES, true, true)));
 
   /** Sorts in several runs, with everything spilled after each batch in or out. */
   static List<List<String>> sortThroughDisk(

@@ -9,6 +9,7 @@ import dev.sortie.arrow.internal.batch.ModelRows;
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.TestTask;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -16,7 +17,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TopKSelectionTest {
-  private static final List<SortSchema.Key> BY_FIRST = List.of(new SortSchema.Key(0, false, true));
+  private static final List<KeyColumn> BY_FIRST =
+      List.of(KeyColumn.ascending(0, KeyColumn.Kind.SIGNED));
+  private static final List<KeyColumn> BY_BYTES =
+      List.of(KeyColumn.ascending(0, KeyColumn.Kind.BYTES));
 
   @Test
   void rowsThatOutgrowARunStillSetAThresholdAndTakeMemoryByK() {
@@ -48,7 +52,7 @@ class TopKSelectionTest {
             .toList();
     ModelRows model =
         new ModelRows(
-            new SortSchema(List.of(ColumnType.BYTES, ColumnType.BYTES), 2, BY_FIRST), rows);
+            new SortSchema(List.of(ColumnType.BYTES, ColumnType.BYTES), 2, BY_BYTES), rows);
     try (Engine engine = ExternalSorterTest.smallEngine();
         TestTask task = new TestTask(engine, 1 << 30);
         ExternalSorter sorter =

@@ -89,7 +89,8 @@ public class BlockPartitionerTest {
           }
         };
     try (var partitioner =
-        new BlockPartitioner(context, model.schema(), firstRowsAsBounds(model, context), output)) {
+        new BlockPartitioner(
+            context, model.schema(), 4, firstRowsAsBounds(model, context), output)) {
       new ModelRows(model.schema(), rows)
           .feed(
               context.engine().allocator(),
@@ -107,7 +108,7 @@ public class BlockPartitionerTest {
     }
   }
 
-  private static BlockPartitioner.Rule firstRowsAsBounds(ModelRows model, OperatorContext context) {
+  private static List<byte[]> firstRowsAsBounds(ModelRows model, OperatorContext context) {
     BlockCodec keys = new BlockCodec(model.schema().onlyKeys());
     List<byte[]> bounds = new ArrayList<>();
     new ModelRows(
@@ -121,6 +122,6 @@ public class BlockPartitionerTest {
                     2,
                     (block, length) ->
                         bounds.add(Arrays.copyOf(block, length + BlockCodec.SLACK_BYTES))));
-    return new BlockPartitioner.RangeBounds(bounds);
+    return bounds;
   }
 }

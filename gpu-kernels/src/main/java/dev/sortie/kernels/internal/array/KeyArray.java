@@ -1,6 +1,7 @@
 package dev.sortie.kernels.internal.array;
 
-import dev.sortie.kernels.internal.KeyColumn.Kind;
+import dev.sortie.kernels.internal.order.KeyColumn;
+import dev.sortie.kernels.internal.order.KeyColumn.Kind;
 
 /**
  * Numbers in a back end's memory, and the direction to order them in.
@@ -26,6 +27,11 @@ public record KeyArray(long address, Kind kind, int width, boolean descending) {
       ordered = magnitude > infinity ? -1 : magnitude == 0 ? sign : bits ^ (sign | negative);
     }
     return (descending ? ~ordered : ordered) & (2 * sign - 1);
+  }
+
+  /** As a key of a table, in a column that has no nulls. */
+  public KeyColumn asColumn(int column) {
+    return new KeyColumn(column, kind, descending, true);
   }
 
   /** The same kind of keys, elsewhere. */

@@ -1,9 +1,9 @@
 package dev.sortie.kernels.internal.table;
 
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
-import dev.sortie.kernels.internal.groups.GroupCut;
+import dev.sortie.kernels.internal.order.GroupCut;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.sortie.kernels.internal.table;
 
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Table;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import dev.sortie.kernels.internal.parquet.PageLayout;
 import java.util.List;
 import java.util.Optional;

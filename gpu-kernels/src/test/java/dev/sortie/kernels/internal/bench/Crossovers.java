@@ -1,7 +1,6 @@
 package dev.sortie.kernels.internal.bench;
 
 import dev.sortie.kernels.internal.Column;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.Block;
@@ -9,6 +8,7 @@ import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.block.SourceColumn;
 import dev.sortie.kernels.internal.cpu.table.CpuBackend;
 import dev.sortie.kernels.internal.cuda.table.CudaBackend;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import dev.sortie.kernels.internal.table.Backend;
 import dev.sortie.kernels.internal.table.PartitionJob;
 import dev.sortie.kernels.internal.table.PartitionRule;

@@ -6,12 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.kernels.internal.GuardedMemory;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Shape;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.TestColumn;
 import dev.sortie.kernels.internal.TestTable;
 import dev.sortie.kernels.internal.ValueType;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -3,13 +3,13 @@ package dev.sortie.kernels.internal.table;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Shape;
 import dev.sortie.kernels.internal.TestColumn;
 import dev.sortie.kernels.internal.TestTable;
 import dev.sortie.kernels.internal.ValueType;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.cpu.table.CpuBackend;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;

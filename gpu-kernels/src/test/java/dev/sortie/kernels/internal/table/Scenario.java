@@ -4,10 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.sortie.kernels.internal.GuardedMemory;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.TestColumn;
 import dev.sortie.kernels.internal.TestTable;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

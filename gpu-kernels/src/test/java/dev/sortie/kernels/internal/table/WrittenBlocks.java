@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.GuardedMemory;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.TestColumn;
@@ -15,7 +14,8 @@ import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.block.ColumnDecoder;
 import dev.sortie.kernels.internal.block.RowBuilder;
-import dev.sortie.kernels.internal.groups.GroupCut;
+import dev.sortie.kernels.internal.order.GroupCut;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import dev.sortie.kernels.internal.table.BlockSorter.RunSize;
 import java.util.ArrayList;
 import java.util.Arrays;

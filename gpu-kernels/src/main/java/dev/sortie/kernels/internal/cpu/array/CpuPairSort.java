@@ -1,7 +1,6 @@
 package dev.sortie.kernels.internal.cpu.array;
 
 import dev.sortie.kernels.internal.Column;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.array.KeyArray;
@@ -13,6 +12,7 @@ import dev.sortie.kernels.internal.cpu.sort.CpuRowSort;
 import dev.sortie.kernels.internal.cpu.sort.Gather;
 import dev.sortie.kernels.internal.cpu.sort.WordSort;
 import dev.sortie.kernels.internal.cpu.sort.Words;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -21,10 +21,7 @@ record CpuPairSort(Table table, List<KeyColumn> keys, long words, long spare) {
 
   static CpuPairSort of(List<KeyArray> columns, int count, ScratchAllocator workspace) {
     List<KeyColumn> keys =
-        IntStream.range(0, columns.size())
-            .mapToObj(
-                i -> new KeyColumn(i, columns.get(i).kind(), columns.get(i).descending(), false))
-            .toList();
+        IntStream.range(0, columns.size()).mapToObj(i -> columns.get(i).asColumn(i)).toList();
     return new CpuPairSort(
         table(columns, count), keys, workspace.take(8L * count), workspace.take(8L * count));
   }

@@ -1,6 +1,5 @@
 package dev.sortie.kernels.internal.cpu.array;
 
-import dev.sortie.kernels.internal.KeyColumn.Kind;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.array.BinAxis;
 import dev.sortie.kernels.internal.array.Cores;
@@ -17,6 +16,7 @@ import dev.sortie.kernels.internal.cpu.sort.NetworkSort;
 import dev.sortie.kernels.internal.cpu.sort.RadixSelect;
 import dev.sortie.kernels.internal.cpu.sort.WordSort;
 import dev.sortie.kernels.internal.cpu.sort.Words;
+import dev.sortie.kernels.internal.order.KeyColumn.Kind;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

@@ -1,10 +1,10 @@
 package dev.sortie.kernels.internal.cpu.array;
 
-import dev.sortie.kernels.internal.KeyColumn.Kind;
 import dev.sortie.kernels.internal.array.Cores;
 import dev.sortie.kernels.internal.array.KeyArray;
 import dev.sortie.kernels.internal.array.ScratchAllocator;
 import dev.sortie.kernels.internal.cpu.sort.Words;
+import dev.sortie.kernels.internal.order.KeyColumn.Kind;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Sorts keys that have no values as words of their own, which spares the gather. */

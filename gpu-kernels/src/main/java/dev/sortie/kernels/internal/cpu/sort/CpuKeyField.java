@@ -1,8 +1,8 @@
 package dev.sortie.kernels.internal.cpu.sort;
 
 import dev.sortie.kernels.internal.Column;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.order.KeyColumn;
 
 /**
  * The pieces that a key is read in. Each gives a row a signed 64-bit value, whose ascending order

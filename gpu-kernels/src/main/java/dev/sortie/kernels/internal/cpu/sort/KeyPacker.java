@@ -1,8 +1,8 @@
 package dev.sortie.kernels.internal.cpu.sort;
 
 import dev.sortie.kernels.internal.Column;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Table;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.List;
 
 /**

@@ -1,12 +1,12 @@
 package dev.sortie.kernels.internal.cpu.table;
 
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.BlockEncoder;
 import dev.sortie.kernels.internal.cpu.sort.CpuRadixSort;
 import dev.sortie.kernels.internal.cpu.sort.CpuRowSort;
 import dev.sortie.kernels.internal.cpu.sort.FewValues;
 import dev.sortie.kernels.internal.cpu.sort.Words;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import dev.sortie.kernels.internal.parquet.PageLayout;
 import dev.sortie.kernels.internal.table.BlockSink;
 import dev.sortie.kernels.internal.table.BlockSorter;

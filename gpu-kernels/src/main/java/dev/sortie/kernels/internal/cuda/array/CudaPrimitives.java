@@ -4,7 +4,6 @@ import static jcuda.driver.JCudaDriver.cuMemAlloc;
 import static jcuda.driver.JCudaDriver.cuMemFree;
 
 import dev.sortie.kernels.internal.Column;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.array.BinAxis;
 import dev.sortie.kernels.internal.array.KeyArray;
 import dev.sortie.kernels.internal.array.Primitives;
@@ -30,6 +29,7 @@ import dev.sortie.kernels.internal.cuda.sort.Shortlist;
 import dev.sortie.kernels.internal.cuda.sort.SizeClasses;
 import dev.sortie.kernels.internal.cuda.sort.SortRequest;
 import dev.sortie.kernels.internal.cuda.sort.TieBreaker;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -181,7 +181,7 @@ public final class CudaPrimitives implements Primitives {
     List<Column> table = new ArrayList<>();
     List<KeyColumn> keys = new ArrayList<>();
     for (KeyArray column : columns) {
-      keys.add(new KeyColumn(table.size(), column.kind(), column.descending(), true));
+      keys.add(column.asColumn(table.size()));
       table.add(new Column(column.width(), 0, 0, column.address()));
     }
     RowKeys rowKeys = new RowKeys(work, table, keys, count, false);

@@ -1,7 +1,7 @@
 package dev.sortie.kernels.internal.cuda.sort;
 
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
+import dev.sortie.kernels.internal.order.KeyColumn;
 
 /** Numbers on the device, and the transform that orders their bits: see KeyOrder in common.cuh. */
 public record DeviceKeys(long address, int width, long flip, long infinity) {

@@ -1,13 +1,13 @@
 package dev.sortie.kernels.internal.cuda.table;
 
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.cuda.driver.DeviceMeter;
 import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
 import dev.sortie.kernels.internal.cuda.sort.CudaRowSort;
 import dev.sortie.kernels.internal.cuda.sort.RowKeys;
-import dev.sortie.kernels.internal.groups.GroupCut;
+import dev.sortie.kernels.internal.order.GroupCut;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import dev.sortie.kernels.internal.table.BlockSorter;
 import dev.sortie.kernels.internal.table.Scratch;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.sortie.kernels.internal.cuda.table;
 
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.cuda.driver.DeviceMeter;
 import dev.sortie.kernels.internal.cuda.parquet.CudaPageEncoder;
 import dev.sortie.kernels.internal.cuda.sort.CudaRowSort;
 import dev.sortie.kernels.internal.cuda.sort.RowKeys;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import dev.sortie.kernels.internal.parquet.PageLayout;
 import dev.sortie.kernels.internal.table.BlockSink;
 import dev.sortie.kernels.internal.table.BlockSorter;

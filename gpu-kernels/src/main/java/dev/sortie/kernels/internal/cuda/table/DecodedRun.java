@@ -1,7 +1,6 @@
 package dev.sortie.kernels.internal.cuda.table;
 
 import dev.sortie.kernels.internal.Column;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.block.PackedIntegers;
@@ -12,6 +11,7 @@ import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
 import dev.sortie.kernels.internal.cuda.driver.Kernel;
 import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
 import dev.sortie.kernels.internal.cuda.sort.RowKeys;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import dev.sortie.kernels.internal.table.BlockSorter.BlockSupply;
 import dev.sortie.kernels.internal.table.BlockSorter.RunSize;
 import dev.sortie.kernels.internal.table.Scratch;

@@ -1,13 +1,13 @@
 package dev.sortie.kernels.internal.cuda.table;
 
 import dev.sortie.kernels.internal.Column;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.array.ScratchAllocator;
 import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
 import dev.sortie.kernels.internal.cuda.sort.RowKeys;
 import dev.sortie.kernels.internal.cuda.table.TableLayout.Region;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.List;
 

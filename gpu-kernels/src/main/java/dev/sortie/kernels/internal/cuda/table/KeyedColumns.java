@@ -1,6 +1,6 @@
 package dev.sortie.kernels.internal.cuda.table;
 
-import dev.sortie.kernels.internal.KeyColumn;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,9 +17,7 @@ record KeyedColumns(List<Integer> columns, List<KeyColumn> keys) {
   static KeyedColumns of(List<KeyColumn> keys) {
     Map<Integer, KeyColumn> first = new LinkedHashMap<>();
     for (KeyColumn key : keys) {
-      first.putIfAbsent(
-          key.column(),
-          new KeyColumn(first.size(), key.kind(), key.descending(), key.nullsFirst()));
+      first.putIfAbsent(key.column(), key.at(first.size()));
     }
     return new KeyedColumns(new ArrayList<>(first.keySet()), new ArrayList<>(first.values()));
   }

@@ -1,7 +1,6 @@
 package dev.sortie.kernels.internal.cuda.table;
 
 import dev.sortie.kernels.internal.Column;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.cuda.driver.DeviceWork;
 import dev.sortie.kernels.internal.cuda.driver.Kernel;
 import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
@@ -9,6 +8,7 @@ import dev.sortie.kernels.internal.cuda.sort.ArraySort;
 import dev.sortie.kernels.internal.cuda.sort.CudaKeyField;
 import dev.sortie.kernels.internal.cuda.sort.DeviceKeys;
 import dev.sortie.kernels.internal.cuda.sort.FieldRange;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.sortie.kernels.internal.KeyColumn.Kind;
 import dev.sortie.kernels.internal.TestTable;
 import dev.sortie.kernels.internal.array.KeyArray;
 import dev.sortie.kernels.internal.array.Primitives;
@@ -17,6 +16,7 @@ import dev.sortie.kernels.internal.cuda.driver.Kernel;
 import dev.sortie.kernels.internal.cuda.driver.KernelStruct;
 import dev.sortie.kernels.internal.cuda.driver.WorkMemory;
 import dev.sortie.kernels.internal.cuda.sort.SortMethod.Route;
+import dev.sortie.kernels.internal.order.KeyColumn.Kind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

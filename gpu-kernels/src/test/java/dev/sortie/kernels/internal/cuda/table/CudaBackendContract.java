@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.fail;
 
 import dev.sortie.kernels.internal.DeviceException;
 import dev.sortie.kernels.internal.GuardedMemory;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Shape;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.TestColumn;
@@ -17,7 +16,8 @@ import dev.sortie.kernels.internal.ValueType;
 import dev.sortie.kernels.internal.block.SourceColumn;
 import dev.sortie.kernels.internal.cuda.LowLimits;
 import dev.sortie.kernels.internal.cuda.SkipWithoutDriver;
-import dev.sortie.kernels.internal.groups.GroupCut;
+import dev.sortie.kernels.internal.order.GroupCut;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import dev.sortie.kernels.internal.table.Backend;
 import dev.sortie.kernels.internal.table.BackendContract;
 import dev.sortie.kernels.internal.table.BinaryStorage;

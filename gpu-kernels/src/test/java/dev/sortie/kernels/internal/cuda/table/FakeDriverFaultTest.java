@@ -11,7 +11,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.kernels.internal.DeviceException;
 import dev.sortie.kernels.internal.GuardedMemory;
-import dev.sortie.kernels.internal.KeyColumn;
 import dev.sortie.kernels.internal.Shape;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.TestColumn;
@@ -21,6 +20,7 @@ import dev.sortie.kernels.internal.cpu.table.CpuBackend;
 import dev.sortie.kernels.internal.cuda.FakeDriver;
 import dev.sortie.kernels.internal.cuda.FakeDriver.Word;
 import dev.sortie.kernels.internal.cuda.OnFakeDriver;
+import dev.sortie.kernels.internal.order.KeyColumn;
 import dev.sortie.kernels.internal.table.Backend;
 import dev.sortie.kernels.internal.table.BinaryStorage;
 import dev.sortie.kernels.internal.table.Partitioning;

@@ -1,4 +1,6 @@
-package dev.sortie.kernels.internal;
+package dev.sortie.kernels.internal.order;
+
+import java.io.Serializable;
 
 /**
  * One key of an ordering.
@@ -6,7 +8,8 @@ package dev.sortie.kernels.internal;
  * @param column the key's index in its table
  * @param nullsFirst where nulls go, whatever the direction
  */
-public record KeyColumn(int column, Kind kind, boolean descending, boolean nullsFirst) {
+public record KeyColumn(int column, Kind kind, boolean descending, boolean nullsFirst)
+    implements Serializable {
 
   /** How a column's bytes compare. */
   public enum Kind {
@@ -18,5 +21,14 @@ public record KeyColumn(int column, Kind kind, boolean descending, boolean nulls
     FLOAT,
     /** Variable width, as unsigned bytes. A prefix of a value is smaller than it. */
     BYTES
+  }
+
+  public static KeyColumn ascending(int column, Kind kind) {
+    return new KeyColumn(column, kind, false, true);
+  }
+
+  /** The same key, in a table that has its values in another column. */
+  public KeyColumn at(int otherColumn) {
+    return new KeyColumn(otherColumn, kind, descending, nullsFirst);
   }
 }

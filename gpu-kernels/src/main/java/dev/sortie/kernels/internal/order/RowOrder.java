@@ -1,5 +1,8 @@
-package dev.sortie.kernels.internal;
+package dev.sortie.kernels.internal.order;
 
+import dev.sortie.kernels.internal.Column;
+import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.Table;
 import java.util.List;
 
 /** Compares single rows on the host. This is the order that every back end must produce. */

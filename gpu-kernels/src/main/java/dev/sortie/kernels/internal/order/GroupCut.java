@@ -1,9 +1,6 @@
-package dev.sortie.kernels.internal.groups;
+package dev.sortie.kernels.internal.order;
 
-import dev.sortie.kernels.internal.KeyColumn;
-import dev.sortie.kernels.internal.KeyPrefetch;
 import dev.sortie.kernels.internal.Memory;
-import dev.sortie.kernels.internal.RowOrder;
 import dev.sortie.kernels.internal.Table;
 import java.io.Serializable;
 import java.util.List;
