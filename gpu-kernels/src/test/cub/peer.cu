@@ -48,18 +48,18 @@ void finish(JNIEnv* env, cudaError_t status) {
   }
 }
 
-// The scratch is kept, so a warm call allocates nothing.
+// The scratch is kept and offered as it is, so a warm call neither allocates nor asks for a size.
 template <class Algorithm>
 void run(JNIEnv* env, Algorithm algorithm) {
   static void* scratch;
   static size_t held;
-  size_t needed = 0;
-  cudaError_t status = algorithm(nullptr, needed);
-  if (status == cudaSuccess && needed > held) {
-    status = cudaFree(scratch);
-    if (status == cudaSuccess) status = cudaMalloc(&scratch, held = needed);
+  if (scratch != nullptr && algorithm(scratch, held) == cudaSuccess) {
+    return finish(env, cudaSuccess);
   }
-  finish(env, status == cudaSuccess ? algorithm(scratch, needed) : status);
+  cudaError_t status = algorithm(nullptr, held);
+  if (status == cudaSuccess) status = cudaFree(scratch);
+  if (status == cudaSuccess) status = cudaMalloc(&scratch, held);
+  finish(env, status == cudaSuccess ? algorithm(scratch, held) : status);
 }
 
 // SplitMix64's output function.

@@ -63,7 +63,7 @@ final class MemoryCommand implements Callable<Integer> {
       splitSynopsisLabel = ",",
       paramLabel = "SIDE",
       description =
-          "Any of floor, stock, cpu, gpu; and cpu-sort and gpu-sort, which keep Spark's Parquet writer. Default: stock,cpu.")
+          "Any of floor, stock, cpu, gpu, auto; and cpu-sort and gpu-sort, which keep Spark's Parquet writer. Default: stock,cpu.")
   List<Side> sides = List.of(Side.STOCK, Side.CPU);
 
   @Option(
@@ -109,8 +109,14 @@ final class MemoryCommand implements Callable<Integer> {
   @Option(
       names = "--repeats",
       paramLabel = "N",
-      description = "Timed runs after the verified one. Default: ${DEFAULT-VALUE}.")
+      description = "Timed runs of each side. Default: ${DEFAULT-VALUE}.")
   int repeats = 3;
+
+  @Option(
+      names = "--warmups",
+      paramLabel = "N",
+      description = "Untimed runs after the verified one. Default: ${DEFAULT-VALUE}.")
+  int warmups = 0;
 
   @Option(
       names = "--data",
@@ -125,6 +131,9 @@ final class MemoryCommand implements Callable<Integer> {
     }
     if (hostMib < 1 || partitions < 1 || repeats < 1 || sizes.stream().anyMatch(n -> n < 1)) {
       throw new Failure("--host-mib, --partitions, --repeats and --sizes must be at least 1");
+    }
+    if (warmups < 0) {
+      throw new Failure("--warmups must be at least 0");
     }
     if (!WORKLOADS.contains(workload)) {
       throw new Failure("--workload must be one of " + WORKLOADS);
@@ -150,7 +159,7 @@ final class MemoryCommand implements Callable<Integer> {
         long inputMib = (long) size * heapMib;
         long rows = (inputMib << 20) / rowBytes;
         // The input is made apart, so that making it counts in no side's memory.
-        ResidentMemory.peakMib(SortieCommand.class, heapMib, bench(Side.FLOOR, rows, 1, json));
+        ResidentMemory.peakMib(SortieCommand.class, heapMib, bench(Side.FLOOR, rows, 0, 1, json));
         for (Side side : sides) {
           try {
             table.add(measure(side, inputMib, rows, besideHeapMib, json));
@@ -173,7 +182,7 @@ final class MemoryCommand implements Callable<Integer> {
   private String measure(Side side, long inputMib, long rows, int besideHeapMib, Path json)
       throws IOException, InterruptedException {
     boolean sortie = side.isSortie();
-    List<String> arguments = bench(side, rows, repeats, json);
+    List<String> arguments = bench(side, rows, warmups, repeats, json);
     arguments.add(
         sortie ? "--conf=spark.sortie.backend=" + side.backend() : "--conf=spark.plugins=");
     if (sortie && !defaultSettings) {
@@ -197,7 +206,7 @@ final class MemoryCommand implements Callable<Integer> {
         peakMib - heapMib - besideHeapMib);
   }
 
-  private List<String> bench(Side side, long rows, int runs, Path json) {
+  private List<String> bench(Side side, long rows, int untimed, int timed, Path json) {
     List<String> arguments =
         new ArrayList<>(
             List.of(
@@ -205,8 +214,8 @@ final class MemoryCommand implements Callable<Integer> {
                 "--workloads=" + workload,
                 "--sides=" + side,
                 (workload.isSizedByEvents() ? "--event-rows=" : "--rows=") + rows,
-                "--warmups=0",
-                "--repeats=" + runs,
+                "--warmups=" + untimed,
+                "--repeats=" + timed,
                 "--json=" + json,
                 "--data=" + data,
                 "--conf=spark.local.dir=" + data.resolve("local")));

@@ -1,10 +1,11 @@
 package dev.sortie.command.internal.harness;
 
+import dev.sortie.command.internal.harness.Contestant.Lap;
 import dev.sortie.command.internal.spark.Library;
 import dev.sortie.command.internal.verify.Side;
 import dev.sortie.command.internal.workload.Job;
 import dev.sortie.command.internal.workload.Jobs;
-import dev.sortie.command.internal.workload.QueryJob;
+import dev.sortie.command.internal.workload.PortableJob;
 import dev.sortie.command.internal.workload.Workload;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -49,7 +50,7 @@ public final class Contestants implements AutoCloseable {
       if (duckDb == null) {
         duckDb = new DuckDb();
       }
-      return duckDb.contestant((QueryJob) job, jobs.scratch());
+      return duckDb.contestant(workload, (PortableJob) job, jobs.scratch());
     }
     if (freshJvms) {
       return fresh(side, workload, name);

@@ -2,6 +2,7 @@ package dev.sortie.command.internal.workload;
 
 import dev.sortie.command.internal.spark.Datasets;
 import dev.sortie.command.internal.spark.Folder;
+import dev.sortie.command.internal.spark.OrderKey;
 import dev.sortie.command.internal.verify.Digest;
 import dev.sortie.command.internal.verify.PlanRecorder;
 import dev.sortie.command.internal.verify.Side;
@@ -17,7 +18,8 @@ import org.apache.spark.sql.execution.SparkPlan;
  * A Parquet write with a folder for each value of a column, by which Spark sorts each task's rows.
  * Its floor is the unpartitioned copy, which no sort can reach, since it writes fewer files.
  */
-record PartitionedWriteJob(Dataset<Row> input, String column, Folder scratch) implements Job {
+record PartitionedWriteJob(Dataset<Row> input, String column, Folder scratch)
+    implements PortableJob {
   @Override
   public Optional<Folder> parquetOutput() {
     return Optional.of(scratch);
@@ -44,11 +46,26 @@ record PartitionedWriteJob(Dataset<Row> input, String column, Folder scratch) im
     List<SparkPlan> plans = PlanRecorder.record(spark, this::run);
     side.checkRan(plans, true);
     side.checkWrote(spark, plans, WrittenFiles.in(scratch));
+    checkOutput(scratch, side);
+  }
+
+  @Override
+  public String[] inputFiles() {
+    return input.inputFiles();
+  }
+
+  @Override
+  public List<OrderKey> totalOrder() {
+    return List.of();
+  }
+
+  @Override
+  public void checkOutput(Folder output, Side writer) {
+    SparkSession spark = input.sparkSession();
     Side.STOCK.select(spark);
     // The column is read from the folders' names, so a row in the wrong one changes the checksum.
-    Dataset<Row> written =
-        Datasets.reader(spark).schema(input.schema()).parquet(scratch.toString());
-    digest(written).check(digest(input), false, side.title);
+    Dataset<Row> written = Datasets.reader(spark).schema(input.schema()).parquet(output.toString());
+    digest(written).check(digest(input), false, writer.title);
   }
 
   private Digest digest(Dataset<Row> rows) {

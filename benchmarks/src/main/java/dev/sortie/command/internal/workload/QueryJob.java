@@ -1,7 +1,9 @@
 package dev.sortie.command.internal.workload;
 
 import dev.sortie.command.internal.Failure;
+import dev.sortie.command.internal.data.GeneratedData;
 import dev.sortie.command.internal.spark.Datasets;
+import dev.sortie.command.internal.spark.Folder;
 import dev.sortie.command.internal.spark.OrderKey;
 import dev.sortie.command.internal.verify.Digest;
 import dev.sortie.command.internal.verify.Side;
@@ -15,7 +17,7 @@ import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
 /** A query whose output is discarded, and is in the order of some keys. */
-public final class QueryJob implements Job {
+public final class QueryJob implements PortableJob {
   private final List<Dataset<Row>> scans;
   private final Supplier<Dataset<Row>> query;
   private final List<OrderKey> keys;
@@ -215,10 +217,16 @@ public final class QueryJob implements Job {
     return query.get();
   }
 
-  public List<OrderKey> keys() {
+  List<OrderKey> keys() {
     return keys;
   }
 
+  @Override
+  public List<OrderKey> totalOrder() {
+    return global ? keys : List.of();
+  }
+
+  @Override
   public String[] inputFiles() {
     return reference.inputFiles();
   }
@@ -247,15 +255,24 @@ public final class QueryJob implements Job {
     side.checkRan(List.of(result.queryExecution().executedPlan()), true);
   }
 
+  @Override
+  public void checkOutput(Folder output, Side writer) {
+    checkFiles(GeneratedData.PARQUET, List.of(output.toString()), totalOrder(), writer);
+  }
+
   /** Fails unless these files or folders, read in order of name, hold the query's result. */
-  public void checkFiles(String format, List<String> paths, Side writer) {
+  void checkFiles(String format, List<String> paths, Side writer) {
+    checkFiles(format, paths, keys, writer);
+  }
+
+  private void checkFiles(String format, List<String> paths, List<OrderKey> order, Side writer) {
     Side.STOCK.select(reference.sparkSession());
     Dataset<Row> written =
         Datasets.reader(reference.sparkSession())
             .schema(reference.schema())
             .format(format)
             .load(paths.toArray(String[]::new));
-    Digest.ofFiles(written, keys, checksummed).check(expected(), global, writer.title);
+    Digest.ofFiles(written, order, checksummed).check(expected(), global, writer.title);
     if (picksRows && !hashes(written).except(hashes(input())).isEmpty()) {
       throw new Failure(writer.title + " wrote a row that is not in its input");
     }

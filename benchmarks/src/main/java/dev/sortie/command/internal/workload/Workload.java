@@ -103,16 +103,18 @@ public enum Workload {
     return switch (side) {
       case FLOOR -> this != TPCH;
       case COMET -> this != TERASORT && this != TERASORT_SKEWED && tableFormat().isEmpty();
-      case DUCKDB -> EnumSet.of(LONGS, LINEITEM, COMMENT, RECORDS, SMALL).contains(this);
-      case CPU_SORT, GPU_SORT ->
-          this == WRITE
-              || tableFormat().equals(Optional.of(Library.ICEBERG))
-              || EnumSet.range(WRITE_EVENTS, WRITE_LATEST).contains(this);
+      case DUCKDB ->
+          EnumSet.of(LONGS, LINEITEM, COMMENT, RECORDS, SMALL, EVENTS).contains(this) || isWrite();
+      case CPU_SORT, GPU_SORT -> isWrite() || tableFormat().equals(Optional.of(Library.ICEBERG));
       case CPU_SPARK_WINDOW, GPU_SPARK_WINDOW ->
           EnumSet.of(WINDOW, RUNNING, EVENTS_SESSIONS, EVENTS_MOVING, WRITE_SESSIONS)
               .contains(this);
       default -> true;
     };
+  }
+
+  private boolean isWrite() {
+    return this == WRITE || EnumSet.range(WRITE_EVENTS, WRITE_LATEST).contains(this);
   }
 
   /** A query of a tenth of a second needs many runs to show a difference of 5%. */

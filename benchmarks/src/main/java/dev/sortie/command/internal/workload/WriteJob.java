@@ -2,6 +2,7 @@ package dev.sortie.command.internal.workload;
 
 import dev.sortie.command.internal.data.GeneratedData;
 import dev.sortie.command.internal.spark.Folder;
+import dev.sortie.command.internal.spark.OrderKey;
 import dev.sortie.command.internal.verify.Side;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,7 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** A query of one table that is written to files. Its floor is the plain copy of the table. */
-final class WriteJob implements Job {
+final class WriteJob implements PortableJob {
   private final QueryJob query;
   private final String format;
   private final Folder scratch;
@@ -63,6 +64,21 @@ final class WriteJob implements Job {
     SparkSession spark = query.input().sparkSession();
     side.runChecked(spark, () -> write(query.result(), output), parquetOutput());
     query.checkFiles(format, List.of(output.toString()), side);
+  }
+
+  @Override
+  public String[] inputFiles() {
+    return query.inputFiles();
+  }
+
+  @Override
+  public List<OrderKey> totalOrder() {
+    return query.totalOrder();
+  }
+
+  @Override
+  public void checkOutput(Folder output, Side writer) {
+    query.checkOutput(output, writer);
   }
 
   private void write(Dataset<Row> rows, Folder output) {

@@ -9,29 +9,24 @@ import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
+import org.apache.commons.math3.stat.descriptive.rank.Median;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /**
  * Times the library beside CUB, on data that is already on the device. Each time is the host's,
  * from the call until the device has finished, and the two sides take turns.
  */
-public final class KernelBench {
-  private static final String USAGE =
-      """
-      usage: sortie bench kernels [--only TEXT[,TEXT]] [--sizes 20,24,28] [--repeats 9] [--launches]
-             sortie bench kernels --arrays [--repeats 9]
-             sortie bench kernels --crossovers
-        --only      the rows whose names contain one of these texts
-        --sizes     the elements, as powers of two from 16 to 30 (less one, the limit);
-                    segments always have 2^26
-        --repeats   the timed runs of each side, of which the median counts
-        --launches  also list each of our launches, with its time
-        --arrays    time sorts of Java arrays beside Arrays.parallelSort instead
-        --crossovers  time small tables on the GPU and on the CPU instead, copies included\
-      """;
+@Command(name = "sortie bench kernels", sortOptions = false)
+public final class KernelBench implements Callable<Integer> {
   private static final String SEGMENTS_NOTE =
       """
       Segments: both sides' offsets are on the device before the clock starts. By then Sortie has
@@ -45,12 +40,46 @@ public final class KernelBench {
   /** Runs for this long let the JVM compile the launch code, and fill the pools. */
   private static final long WARMING_NANOS = 300_000_000;
 
-  private String[] only = {""};
-  private int[] sizes = {20, 24, 28};
-  private int repeats = 9;
-  private boolean launches;
-  private boolean crossovers;
-  private boolean arrays;
+  @Spec CommandSpec command;
+
+  @Option(
+      names = "--only",
+      split = "\\s*,\\s*",
+      splitSynopsisLabel = ",",
+      paramLabel = "TEXT",
+      description = "The rows whose names contain one of these.")
+  List<String> only = List.of("");
+
+  @Option(
+      names = "--sizes",
+      split = "\\s*,\\s*",
+      splitSynopsisLabel = ",",
+      paramLabel = "N",
+      description =
+          "The elements, as powers of two from 16 to 30 (less one, the limit). Segments always have 2^26. Default: 20,24,28.")
+  List<Integer> sizes = List.of(20, 24, 28);
+
+  @Option(
+      names = "--repeats",
+      paramLabel = "N",
+      description = "The timed runs of each side. Default: ${DEFAULT-VALUE}.")
+  int repeats = 9;
+
+  @Option(names = "--launches", description = "Also list each of our launches, with its time.")
+  boolean launches;
+
+  @Option(
+      names = "--arrays",
+      description = "Time sorts of Java arrays beside Arrays.parallelSort instead.")
+  boolean arrays;
+
+  @Option(
+      names = "--crossovers",
+      description = "Time small tables on the GPU and on the CPU instead, copies included.")
+  boolean crossovers;
+
+  @Option(names = "--help", usageHelp = true, description = "Show this help.")
+  boolean help;
 
   private record Row(String name, int size, Function<Contests, Contest> make) {
     String label() {
@@ -58,77 +87,46 @@ public final class KernelBench {
     }
   }
 
-  private KernelBench(String[] arguments) {
-    for (int i = 0; i < arguments.length; i++) {
-      String option = arguments[i];
-      if (option.equals("--launches")) {
-        launches = true;
-        continue;
-      }
-      if (option.equals("--crossovers")) {
-        crossovers = true;
-        continue;
-      }
-      if (option.equals("--arrays")) {
-        arrays = true;
-        continue;
-      }
-      String value = ++i < arguments.length ? arguments[i] : "";
-      String[] list = value.toLowerCase(Locale.ROOT).split(" *, *", -1);
-      switch (option) {
-        case "--only" -> only = list;
-        case "--sizes" ->
-            sizes = Arrays.stream(list).mapToInt(s -> number(option, s, 16, 30)).toArray();
-        case "--repeats" -> repeats = number(option, value, 1, 1000);
-        default -> throw new IllegalArgumentException("Unknown option " + option + "\n" + USAGE);
-      }
-    }
-    if (rows().isEmpty()) {
-      throw new IllegalArgumentException("No row's name contains " + String.join(" or ", only));
-    }
-  }
-
-  private static int number(String option, String text, int least, int most) {
-    int number = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : -1;
-    if (number < least || number > most) {
-      throw new IllegalArgumentException(
-          "%s must be from %d to %d, but is '%s'".formatted(option, least, most, text));
-    }
-    return number;
+  public static void main(String[] arguments) {
+    System.exit(new CommandLine(new KernelBench()).execute(arguments));
   }
 
   /**
    * Without the property sortie.peer, the path of CUB's library, it only checks that it can run.
    */
-  public static void main(String[] arguments) throws IOException, InterruptedException {
-    if (Arrays.asList(arguments).contains("--help")) {
-      System.out.println(USAGE);
-      return;
-    }
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    check(sizes.stream().allMatch(size -> size >= 16 && size <= 30), "--sizes must be 16 to 30");
+    check(repeats >= 1 && repeats <= 1000, "--repeats must be from 1 to 1000");
+    check(!rows().isEmpty(), "No row's name contains " + String.join(" or ", only));
     Integer firstRow = Integer.getInteger(FIRST_ROW);
     if (firstRow != null) {
-      new KernelBench(arguments).measureFrom(firstRow);
-      return;
+      measureFrom(firstRow);
+      return 0;
     }
-    try {
-      KernelBench bench = new KernelBench(arguments);
-      String gpu;
-      try (Sorter sorter = Sorter.gpu(0)) {
-        gpu = sorter.description();
-      }
-      if (bench.crossovers) {
-        System.out.println(gpu);
-        Crossovers.run();
-      } else if (bench.arrays) {
-        System.out.printf("%s, medians of %d%n", gpu, bench.repeats);
-        JavaArrays.run(bench.repeats);
-      } else if (System.getProperty(PEER) != null) {
-        System.out.printf("%s, medians of %d%n", gpu, bench.repeats);
-        System.exit(bench.printTable(arguments) ? 0 : 1);
-      }
-    } catch (IllegalArgumentException | DeviceException e) {
+    String gpu;
+    try (Sorter sorter = Sorter.gpu(0)) {
+      gpu = sorter.description();
+    } catch (DeviceException e) {
       System.err.println("Cannot run the kernel benchmark: " + e.getMessage());
-      System.exit(2);
+      return 2;
+    }
+    if (crossovers) {
+      System.out.println(gpu);
+      Crossovers.run();
+    } else if (arrays) {
+      System.out.printf("%s, medians of %d%n", gpu, repeats);
+      JavaArrays.run(repeats);
+    } else if (System.getProperty(PEER) != null) {
+      System.out.printf("%s, medians of %d%n", gpu, repeats);
+      return printTable() ? 0 : 1;
+    }
+    return 0;
+  }
+
+  private void check(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new ParameterException(command.commandLine(), otherwise);
     }
   }
 
@@ -139,7 +137,10 @@ public final class KernelBench {
     }
     Contests.ofSegments().forEach((name, make) -> rows.add(new Row(name, SEGMENTED_SIZE, make)));
     rows.removeIf(
-        row -> Arrays.stream(only).noneMatch(row.name().toLowerCase(Locale.ROOT)::contains));
+        row ->
+            only.stream()
+                .map(part -> part.toLowerCase(Locale.ROOT))
+                .noneMatch(row.name().toLowerCase(Locale.ROOT)::contains));
     return rows;
   }
 
@@ -147,13 +148,13 @@ public final class KernelBench {
    * A kernel's fault ruins the GPU for its whole process. So another JVM measures, and after a
    * failure a new one goes on with the next row. Returns whether no row failed.
    */
-  private boolean printTable(String[] arguments) throws IOException, InterruptedException {
+  private boolean printTable() throws IOException, InterruptedException {
     System.out.printf(
         "%-38s %5s %10s %10s %9s%n", "Work", "Size", "Sortie ms", "CUB ms", "Speed-up");
     List<Row> rows = rows();
     boolean passed = true;
     for (int next = 0; next < rows.size(); ) {
-      Process measurer = startMeasurer(next, arguments);
+      Process measurer = startMeasurer(next);
       try (BufferedReader output = measurer.inputReader()) {
         for (String line = output.readLine(); line != null; line = output.readLine()) {
           System.out.println(line);
@@ -173,15 +174,15 @@ public final class KernelBench {
     return passed;
   }
 
-  private static Process startMeasurer(int firstRow, String[] arguments) throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(System.getProperty("java.home") + "/bin/java");
-    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.add("-D" + FIRST_ROW + "=" + firstRow);
-    command.addAll(
+  private Process startMeasurer(int firstRow) throws IOException {
+    List<String> launch = new ArrayList<>();
+    launch.add(System.getProperty("java.home") + "/bin/java");
+    launch.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    launch.add("-D" + FIRST_ROW + "=" + firstRow);
+    launch.addAll(
         List.of("-cp", System.getProperty("java.class.path"), KernelBench.class.getName()));
-    command.addAll(List.of(arguments));
-    return new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+    launch.addAll(command.commandLine().getParseResult().originalArgs());
+    return new ProcessBuilder(launch).redirectError(Redirect.INHERIT).start();
   }
 
   private void measureFrom(int firstRow) {
@@ -211,8 +212,11 @@ public final class KernelBench {
           contest.ours().run();
           sorter.synchronize();
         };
-    contest.theirs().run();
-    warmUp(ours);
+    warmUp(
+        () -> {
+          ours.run();
+          contest.theirs().run();
+        });
     double[] ourTimes = new double[repeats];
     double[] theirTimes = new double[repeats];
     for (int i = 0; i < repeats; i++) {
@@ -251,7 +255,6 @@ public final class KernelBench {
   }
 
   static double median(double[] times) {
-    Arrays.sort(times);
-    return (times[(times.length - 1) / 2] + times[times.length / 2]) / 2;
+    return new Median().evaluate(times);
   }
 }
