@@ -163,6 +163,22 @@ class BenchCommandTest {
     assertEquals("CometSort", results.get(1).operators().get(0).operator());
   }
 
+  @Test
+  @Tag("slow")
+  void duckDbWritesSparksRows() throws IOException {
+    List<SideResult> results =
+        bench(
+            "-w=write-events,write-partitioned,write-dedup,write-distinct,write-latest,"
+                + "write-sessions,write-zstd,write-lineitem,write-nested,write-wide",
+            "-s=duckdb",
+            "--event-rows=2000");
+
+    assertEquals(10, results.size());
+    for (SideResult result : results) {
+      assertTrue(result.files().rowGroups() > 0, result.workload());
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
