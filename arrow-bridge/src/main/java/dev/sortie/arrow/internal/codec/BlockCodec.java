@@ -135,6 +135,6 @@ public final class BlockCodec {
     for (int row = 0, rows = block.rows(); row < rows; row++) {
       batch.list(lengths[row]);
     }
-    rowBuilder.write(block, batch.reserve(), 0);
+    rowBuilder.write(0, block.rows(), batch.reserve(), 0);
   }
 }

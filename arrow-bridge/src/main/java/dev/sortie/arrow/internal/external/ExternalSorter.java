@@ -114,21 +114,24 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
   /** Adds rows that have all their columns. */
   public void add(BatchView batch) {
     synchronized (context.memory()) {
-      codec.encode(
-          batch,
-          context.maxRunRows(),
-          (block, length) -> {
-            if (keepsColumns()) {
-              long spilled = context.statistics().spilledBytes;
-              StoredBlock stored = BlockSequencer.store(store, codec, block, length);
-              // Input that outgrows memory is better spilled once, as sorted runs.
-              if (!forDevice.add(stored) || context.statistics().spilledBytes > spilled) {
-                decodeColumns();
-              }
-            } else {
-              runs.add(writer.ofColumns(codec.parse(block, 0)));
-            }
-          });
+      if (keepsColumns()) {
+        codec.encode(batch, context.maxRunRows(), this::addColumns);
+      } else {
+        writer.ofBatch(batch, runs::add);
+      }
+    }
+  }
+
+  private void addColumns(byte[] block, int length) {
+    if (!keepsColumns()) {
+      runs.add(writer.ofColumns(codec.parse(block, 0)));
+      return;
+    }
+    long spilled = context.statistics().spilledBytes;
+    StoredBlock stored = BlockSequencer.store(store, codec, block, length);
+    // Input that outgrows memory is better spilled once, as sorted runs.
+    if (!forDevice.add(stored) || context.statistics().spilledBytes > spilled) {
+      decodeColumns();
     }
   }
 

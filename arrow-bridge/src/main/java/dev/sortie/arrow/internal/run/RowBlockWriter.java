@@ -1,6 +1,7 @@
 package dev.sortie.arrow.internal.run;
 
 import dev.sortie.arrow.internal.batch.Batch;
+import dev.sortie.arrow.internal.batch.BatchView;
 import dev.sortie.arrow.internal.batch.ColumnType;
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.batch.SortSchema;
@@ -38,6 +39,16 @@ public final class RowBlockWriter {
   private int[] lengths = new int[0];
   private OptionalLong origin = OptionalLong.empty();
 
+  /** Adds up one field's binaries in some rows. */
+  private interface FieldBytes {
+    long of(int field, int from, int to);
+  }
+
+  /** Writes some rows one after another. */
+  private interface RowCopier {
+    void copy(int from, int to, byte[] array, int start);
+  }
+
   public RowBlockWriter(SortSchema schema, BlockStore store, int maxRows) {
     this.schema = schema;
     this.store = store;
@@ -72,22 +83,53 @@ public final class RowBlockWriter {
     encoder.addLengths(rowBuilder.measure(columns), columns.rowBytes());
     return store.putRunInput(
         describe(columns.rows(), columns.rowBytes(), binaryBytes),
-        headThen((array, start) -> rowBuilder.write(columns, array, start)));
+        headThen((array, start) -> rowBuilder.write(0, columns.rows(), array, start)));
+  }
+
+  /** Writes a batch that has all its columns straight into the store, as rows. */
+  public void ofBatch(BatchView batch, Consumer<StoredBlock> sink) {
+    int[] sizes = rowBuilder.measure(batch.table(), batch.dictionaries());
+    storeRows(
+        batch.keys(schema).table(),
+        row -> sizes[row],
+        rowBuilder::binaryBytes,
+        rowBuilder::write,
+        sink);
   }
 
   /** Stores rows as they are, beside their keys. */
   public void ofRows(Table keys, RowBatch rows, Consumer<StoredBlock> sink) {
-    for (int from = 0, to; from < rows.rows(); from = to) {
-      to = cut(rows::length, row -> 0, from, rows.rows(), maxRows, Block.MAX_ROW_BYTES);
-      int first = rows.start(from);
-      int bytes = rows.start(to) - first;
-      long binaryBytes = encodeKeys(keys, 0, from, to) + fieldBinaryBytes(rows, from, to);
+    storeRows(
+        keys,
+        rows::length,
+        (field, from, to) -> binaryBytes(rows, field, from, to),
+        (from, to, array, start) ->
+            System.arraycopy(
+                rows.data(), rows.start(from), array, start, rows.start(to) - rows.start(from)),
+        sink);
+  }
+
+  private void storeRows(
+      Table keys,
+      IntUnaryOperator length,
+      FieldBytes fieldBytes,
+      RowCopier rows,
+      Consumer<StoredBlock> sink) {
+    for (int next = 0; next < keys.rows(); ) {
+      int from = next;
+      int to = cut(length, row -> 0, from, keys.rows(), maxRows, Block.MAX_ROW_BYTES);
+      long binaryBytes = encodeKeys(keys, 0, from, to);
+      for (KeyColumn key : schema.keys()) {
+        if (schema.isReadFromRow(key) && schema.columns().get(key.column()) == ColumnType.BYTES) {
+          binaryBytes += fieldBytes.of(key.column(), from, to);
+        }
+      }
       origin.ifPresent(encoder::addConstant);
       sink.accept(
           store.putRunInput(
-              endHead(to - from, bytes, binaryBytes),
-              headThen(
-                  (array, start) -> System.arraycopy(rows.data(), first, array, start, bytes))));
+              endHead(to - from, binaryBytes),
+              headThen((array, start) -> rows.copy(from, to, array, start))));
+      next = to;
     }
   }
 
@@ -115,8 +157,7 @@ public final class RowBlockWriter {
     for (int place = from; binaries.length > 0 && place < end; place++) {
       binaryBytes += binaryBytes(binaries, run.order(), place);
     }
-    StoredBlock block =
-        endHead(end - from, Arrays.stream(lengths, 0, end - from).sum(), binaryBytes);
+    StoredBlock block = endHead(end - from, binaryBytes);
     BlockStore.BlockAccess writer = headThen((array, start) -> rows.copy(from, end, array, start));
     return isRunInput ? store.putRunInput(block, writer) : store.put(block, writer);
   }
@@ -154,7 +195,8 @@ public final class RowBlockWriter {
     return from + count;
   }
 
-  private StoredBlock endHead(int rows, int rowBytes, long binaryBytes) {
+  private StoredBlock endHead(int rows, long binaryBytes) {
+    int rowBytes = Arrays.stream(lengths, 0, rows).sum();
     encoder.addLengths(lengths, rowBytes);
     return describe(rows, rowBytes, binaryBytes);
   }
@@ -166,17 +208,10 @@ public final class RowBlockWriter {
         .mapToObj(keys::column);
   }
 
-  /** Of the keys that are read from these rows. */
-  private long fieldBinaryBytes(RowBatch rows, int from, int to) {
+  private long binaryBytes(RowBatch rows, int field, int from, int to) {
     long bytes = 0;
-    for (KeyColumn key : schema.keys()) {
-      if (schema.isReadFromRow(key) && schema.columns().get(key.column()) == ColumnType.BYTES) {
-        for (int i = from; i < to; i++) {
-          bytes +=
-              (int)
-                  KeyReader.binaryOfField(rows.data(), rows.start(i), nullBitsBytes, key.column());
-        }
-      }
+    for (int i = from; i < to; i++) {
+      bytes += (int) KeyReader.binaryOfField(rows.data(), rows.start(i), nullBitsBytes, field);
     }
     return bytes;
   }

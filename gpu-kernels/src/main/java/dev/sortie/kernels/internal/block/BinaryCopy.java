@@ -2,13 +2,16 @@ package dev.sortie.kernels.internal.block;
 
 import dev.sortie.kernels.internal.Memory;
 
-/** The loops that move scattered binaries from a column into a block. */
+/** The loops that move scattered binaries between columns, blocks and rows. */
 final class BinaryCopy {
   /** May be written past the last binary. */
   static final int EXCESS_BYTES = 16;
 
   /** Past this length, a call to the JVM's copy pays for itself. */
   private static final int INLINE_BYTES = 128;
+
+  /** Up to here, taking as many steps for each binary beats a branch that cannot be predicted. */
+  private static final int UNIFORM_BYTES = 64;
 
   /** Binaries whose cache misses overlap. */
   private static final int AHEAD = 32;
@@ -55,6 +58,47 @@ final class BinaryCopy {
       Memory.putLong(block, at + done + 8, Memory.getLong(from + done + 8));
       done += 16;
     } while (done < length);
+  }
+
+  /**
+   * Copies a binary of at least one byte, and fills it up with zeros to whole words.
+   *
+   * @param longest of its column
+   */
+  static void padded(byte[] in, int from, int length, int longest, byte[] out, int to) {
+    int last = (length - 1) & -8;
+    if (longest <= UNIFORM_BYTES) {
+      // The spare steps repeat the last word.
+      for (int step = 0; step < longest - 8; step += 8) {
+        int at = Math.min(step, last);
+        Memory.putLong(out, to + at, Memory.getLong(in, from + at));
+      }
+    } else if (last <= INLINE_BYTES) {
+      for (int at = 0; at < last; at += 8) {
+        Memory.putLong(out, to + at, Memory.getLong(in, from + at));
+      }
+    } else {
+      System.arraycopy(in, from, out, to, last);
+    }
+    Memory.putLong(out, to + last, Memory.getLong(in, from + last) & WordCode.lastWordMask(length));
+  }
+
+  /** The same from native memory. The JIT fences each access of a loop that may read either. */
+  static void padded(long from, int length, int longest, byte[] out, int to) {
+    int last = (length - 1) & -8;
+    if (longest <= UNIFORM_BYTES) {
+      for (int step = 0; step < longest - 8; step += 8) {
+        int at = Math.min(step, last);
+        Memory.putLong(out, to + at, Memory.getLong(from + at));
+      }
+    } else if (last <= INLINE_BYTES) {
+      for (int at = 0; at < last; at += 8) {
+        Memory.putLong(out, to + at, Memory.getLong(from + at));
+      }
+    } else {
+      Memory.copy(from, out, to, last);
+    }
+    Memory.putLong(out, to + last, Memory.getLong(from + last) & WordCode.lastWordMask(length));
   }
 
   /** Writes codes and literals, and returns where the literals end. */

@@ -6,11 +6,6 @@ import dev.sortie.kernels.internal.Memory;
 
 /** Reads the binaries of one column of a block, in order, whatever their encoding. */
 final class BinaryReader {
-  /** Up to here, taking as many steps for each binary beats a branch that cannot be predicted. */
-  private static final int UNIFORM_BYTES = 64;
-
-  private static final int INLINE_BYTES = 128;
-
   /** Of each row; 0 for a null. */
   int[] lengths = new int[0];
 
@@ -95,27 +90,9 @@ final class BinaryReader {
     }
     for (int i = from; i < to; i++) {
       if (lengths[i] > 0) {
-        copyPadded(block, sources[i], lengths[i], longest, out, targets[i]);
+        BinaryCopy.padded(block, sources[i], lengths[i], longest, out, targets[i]);
       }
     }
-  }
-
-  private static void copyPadded(byte[] in, int from, int length, int longest, byte[] out, int to) {
-    int last = (length - 1) & -8;
-    if (longest <= UNIFORM_BYTES) {
-      // The spare steps repeat the last word.
-      for (int step = 0; step < longest - 8; step += 8) {
-        int at = Math.min(step, last);
-        Memory.putLong(out, to + at, Memory.getLong(in, from + at));
-      }
-    } else if (last <= INLINE_BYTES) {
-      for (int at = 0; at < last; at += 8) {
-        Memory.putLong(out, to + at, Memory.getLong(in, from + at));
-      }
-    } else {
-      System.arraycopy(in, from, out, to, last);
-    }
-    Memory.putLong(out, to + last, Memory.getLong(in, from + last) & WordCode.lastWordMask(length));
   }
 
   /** The symbol at {@link WordCode#LITERAL} is 0, so that no branch depends on a code. */

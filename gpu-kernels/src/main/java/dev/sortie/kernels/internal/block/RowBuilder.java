@@ -1,16 +1,17 @@
 package dev.sortie.kernels.internal.block;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.Table;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
- * Decodes a block straight into Spark's {@code UnsafeRow}s, in one tight loop for each column.
+ * Writes a block, or columns in Arrow's layout, straight into Spark's {@code UnsafeRow}s, in one
+ * tight loop for each field.
  *
  * <pre>
  * row   | a bit for each field, set if it is null, in whole words | a slot of 8 bytes a field | binaries |
@@ -25,10 +26,15 @@ public final class RowBuilder {
   /** The rows written in one sweep over the columns are few enough to stay in the nearest cache. */
   private static final int SWEEP_BYTES = 16 << 10;
 
+  /** A row's length stops here, so that no sum of its binaries overflows. */
+  private static final int MOST_MEASURED_BYTES = 1 << 30;
+
   private final int[] widths;
-  private final @Nullable BinaryReader[] binaries;
+  private final BlockField[] ofBlocks;
+  private final ColumnField[] ofColumns;
   private final int nullBitsBytes;
   private final int leastRowBytes;
+  private FieldReader[] fields;
   private int[] lengths = new int[0];
   private int[] starts = new int[0];
 
@@ -37,10 +43,9 @@ public final class RowBuilder {
 
   public RowBuilder(BlockSchema schema) {
     widths = IntStream.range(0, schema.rowColumns()).map(schema::width).toArray();
-    binaries = new BinaryReader[widths.length];
-    for (int column = 0; column < widths.length; column++) {
-      binaries[column] = widths[column] == Column.VARIABLE ? new BinaryReader() : null;
-    }
+    ofBlocks = IntStream.of(widths).mapToObj(BlockField::new).toArray(BlockField[]::new);
+    ofColumns = Stream.generate(ColumnField::new).limit(widths.length).toArray(ColumnField[]::new);
+    fields = ofBlocks;
     nullBitsBytes = schema.nullBitsBytes();
     leastRowBytes = schema.leastRowBytes();
   }
@@ -50,7 +55,26 @@ public final class RowBuilder {
    * reuses.
    */
   public int[] measure(Block block) {
-    int rows = block.rows();
+    for (int column = 0; column < widths.length; column++) {
+      ofBlocks[column].open(block, column);
+    }
+    return measure(ofBlocks, block.rows());
+  }
+
+  /**
+   * The same for columns. The caller must refuse a row of 1 GiB, which may be longer.
+   *
+   * @param dictionaries by column, for those that hold ids
+   */
+  public int[] measure(Table table, Map<Integer, BinaryDictionary> dictionaries) {
+    for (int column = 0; column < widths.length; column++) {
+      ofColumns[column].open(table.column(column), dictionaries.get(column), table.rows());
+    }
+    return measure(ofColumns, table.rows());
+  }
+
+  private int[] measure(FieldReader[] opened, int rows) {
+    fields = opened;
     if (lengths.length < rows) {
       lengths = new int[Math.max(rows, Math.min(2 * lengths.length, Block.MAX_ROWS))];
       starts = new int[lengths.length];
@@ -59,70 +83,56 @@ public final class RowBuilder {
     int[] sizes = lengths;
     Arrays.fill(sizes, 0, rows, leastRowBytes);
     for (int column = 0; column < widths.length; column++) {
-      BinaryReader binary = binaries[column];
-      if (binary != null) {
-        binary.open(block.array(), block.column(column), rows);
-        int[] added = binary.lengths;
+      if (widths[column] == Column.VARIABLE) {
+        int[] added = opened[column].lengths();
         for (int i = 0; i < rows; i++) {
-          sizes[i] += (added[i] + 7) & -8;
+          sizes[i] = Math.min(sizes[i] + ((added[i] + 7) & -8), MOST_MEASURED_BYTES);
         }
       }
     }
     return sizes;
   }
 
-  /** Writes the rows of the block that was just measured, one after another. */
-  public void write(Block block, byte[] out, int start) {
-    int rows = block.rows();
-    Objects.checkFromIndexSize(start, block.rowBytes(), out.length);
+  /** Of one field's binaries in some of the measured rows. */
+  public long binaryBytes(int field, int from, int to) {
+    return Arrays.stream(fields[field].lengths(), from, to).asLongStream().sum();
+  }
+
+  /** Writes the next of the measured rows, at least one, one after another. */
+  public void write(int from, int to, byte[] out, int start) {
     int slotsEnd = nullBitsBytes + 8 * widths.length;
-    for (int i = 0, at = start; i < rows; at += lengths[i++]) {
-      starts[i] = at;
-      cursors[i] = at + slotsEnd;
+    int end = start;
+    for (int i = from; i < to; end += lengths[i++]) {
+      starts[i] = end;
+      cursors[i] = end + slotsEnd;
     }
-    int sweep = Math.max(16, (int) ((long) SWEEP_BYTES * rows / Math.max(1, block.rowBytes())));
-    for (int from = 0; from < rows; from += sweep) {
-      writeSweep(block, out, from, Math.min(rows, from + sweep));
+    Objects.checkFromToIndex(start, end, out.length);
+    int sweep = Math.max(16, (int) ((long) SWEEP_BYTES * (to - from) / Math.max(1, end - start)));
+    for (int first = from; first < to; first += sweep) {
+      writeSweep(out, first, Math.min(to, first + sweep));
     }
   }
 
-  private void writeSweep(Block block, byte[] out, int from, int to) {
+  private void writeSweep(byte[] out, int from, int to) {
     for (int word = 0; word < nullBitsBytes; word += 8) {
       for (int i = from; i < to; i++) {
         Memory.putLong(out, starts[i] + word, 0);
       }
     }
     for (int column = 0; column < widths.length; column++) {
-      StoredColumn stored = block.column(column);
+      FieldReader field = fields[column];
       int slot = nullBitsBytes + 8 * column;
-      BinaryReader binary = binaries[column];
-      if (binary != null) {
-        binary.write(from, to, out, cursors);
-        writeBinarySlots(binary.lengths, out, slot, from, to);
+      if (widths[column] == Column.VARIABLE) {
+        field.writeBinaries(from, to, out, cursors);
+        writeBinarySlots(field.lengths(), out, slot, from, to);
       } else if (widths[column] == BlockSchema.WIDE_DECIMAL_BYTES) {
-        writeWideDecimals(block.array(), stored, out, slot, from, to);
+        writeWideDecimals(field, out, slot, from, to);
       } else {
-        writeNumbers(block.array(), stored.integers(), widths[column], out, slot, from, to);
+        field.writeNumbers(from, to, out, starts, slot);
       }
-      if (stored.validity() != 0) {
-        writeNulls(block.array(), stored, column, out, slot, from, to);
+      if (field.hasNulls()) {
+        writeNulls(field, column, out, slot, from, to);
       }
-    }
-  }
-
-  private void writeNumbers(
-      byte[] in, PackedIntegers packed, int width, byte[] out, int slot, int from, int to) {
-    int[] at = starts;
-    int first = packed.start();
-    int bits = packed.bits();
-    long mask = packed.mask();
-    long base = packed.base();
-    long own = -1L >>> (64 - 8 * width);
-    for (int i = from, bit = from * bits; i < to; i++, bit += bits) {
-      Memory.putLong(
-          out,
-          at[i] + slot,
-          ((Memory.getLong(in, first + (bit >>> 3)) >>> (bit & 7) & mask) + base) & own);
     }
   }
 
@@ -135,13 +145,12 @@ public final class RowBuilder {
     }
   }
 
-  private void writeWideDecimals(
-      byte[] in, StoredColumn stored, byte[] out, int slot, int from, int to) {
-    PackedIntegers highHalves = requireNonNull(stored.more());
+  private void writeWideDecimals(FieldReader field, byte[] out, int slot, int from, int to) {
+    boolean hasNulls = field.hasNulls();
     for (int i = from; i < to; i++) {
-      long valid = stored.validity() == 0 ? -1 : -stored.isValid(in, i);
-      long low = stored.integers().get(in, i) & valid;
-      long high = highHalves.get(in, i) & valid;
+      long valid = hasNulls ? -(field.validity(i) & 1) : -1;
+      long low = field.lowHalf(i) & valid;
+      long high = field.highHalf(i) & valid;
       long sign = high >> 63;
       int signBits =
           high != sign
@@ -163,15 +172,17 @@ public final class RowBuilder {
     }
   }
 
-  private void writeNulls(
-      byte[] in, StoredColumn stored, int column, byte[] out, int slot, int from, int to) {
+  private void writeNulls(FieldReader field, int column, byte[] out, int slot, int from, int to) {
     int word = 8 * (column >>> 6);
     long kept = widths[column] == BlockSchema.WIDE_DECIMAL_BYTES ? -1L << 32 : 0;
-    for (int i = from; i < to; i++) {
-      long valid = stored.isValid(in, i);
-      int at = starts[i];
-      Memory.putLong(out, at + word, Memory.getLong(out, at + word) | (valid ^ 1) << column);
-      Memory.putLong(out, at + slot, Memory.getLong(out, at + slot) & (-valid | kept));
+    int step = PackedIntegers.MOST_SHIFTED_BITS;
+    for (int first = from; first < to; first += step) {
+      long nulls = ~field.validity(first) & ((1L << Math.min(step, to - first)) - 1);
+      for (; nulls != 0; nulls &= nulls - 1) {
+        int at = starts[first + Long.numberOfTrailingZeros(nulls)];
+        Memory.putLong(out, at + word, Memory.getLong(out, at + word) | 1L << column);
+        Memory.putLong(out, at + slot, Memory.getLong(out, at + slot) & kept);
+      }
     }
   }
 }

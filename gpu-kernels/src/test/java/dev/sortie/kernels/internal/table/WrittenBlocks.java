@@ -76,7 +76,7 @@ public record WrittenBlocks(String name, BlockSchema schema, TestTable table, Li
       int[] lengths = builder.measure(block);
       byte[] built = new byte[8 + block.rowBytes() + 8];
       Arrays.fill(built, (byte) -1);
-      builder.write(block, built, 8);
+      builder.write(0, block.rows(), built, 8);
       int at = 8;
       for (int i = 0; i < block.rows(); at += lengths[i++]) {
         assertRow(row++, Arrays.copyOfRange(built, at, at + lengths[i]));
