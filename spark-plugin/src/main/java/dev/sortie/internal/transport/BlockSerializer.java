@@ -1,5 +1,6 @@
 package dev.sortie.internal.transport;
 
+import dev.sortie.arrow.internal.framing.CorruptFrameException;
 import dev.sortie.arrow.internal.store.ReusedBuffer;
 import java.io.EOFException;
 import java.io.IOException;
@@ -151,6 +152,9 @@ public final class BlockSerializer extends Serializer implements Serializable {
       } catch (EOFException e) {
         throw new UncheckedIOException(
             new IOException("A shuffle block of Sortie's is truncated", e));
+      } catch (CorruptFrameException e) {
+        throw new UncheckedIOException(
+            new IOException("A shuffle block of Sortie's is corrupt: " + e.getMessage(), e));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       } catch (RuntimeException | SnappyError e) {

@@ -19,7 +19,7 @@ final class FrameBlocks {
     }
     int length = ByteBuffer.wrap(frame.array()).getInt(frame.start());
     if (length >= 0) {
-      return BlockCompressor.decompress(frame, blocks);
+      return ColumnCompressor.decompress(frame, blocks);
     }
     DirectLz4.decompress(
         frame.array(), frame.start() + Integer.BYTES, bundle.refill(~length), 0, ~length);

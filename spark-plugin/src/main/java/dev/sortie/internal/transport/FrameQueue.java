@@ -53,26 +53,30 @@ final class FrameQueue {
     return partition >= lastPartition;
   }
 
-  void append(Frame frame) {
-    lastPartition = frame.tag().partition();
-    int length = ENTRY_HEADER_BYTES + frame.length();
+  @SuppressWarnings("ByteBufferBackingArray") // It is from newStagingBuffer.
+  void append(BlockTag tag, FrameBody body) {
+    lastPartition = tag.partition();
+    int length = ENTRY_HEADER_BYTES + body.length();
     if (length >= CHUNK_BYTES) {
       flush();
       StoredBlock alone =
           store.put(
-              new StoredBlock(length, 0, 0, 0),
-              (array, start) -> put(frame, ByteBuffer.wrap(array, start, length)));
+              new StoredBlock(length, 0, 0, 0), (array, start) -> put(tag, body, array, start));
       chunks.add(new Chunk(lastPartition, alone, true));
-    } else if (put(frame, staged).position() >= CHUNK_BYTES) {
+      return;
+    }
+    put(tag, body, staged.array(), staged.position());
+    if (staged.position(staged.position() + length).position() >= CHUNK_BYTES) {
       flush();
     }
   }
 
-  private static ByteBuffer put(Frame frame, ByteBuffer to) {
-    to.putInt(frame.tag().partition())
-        .putInt(frame.tag().sequence())
-        .putInt(frame.isCompressed() ? ~frame.length() : frame.length());
-    return to.put(frame.array(), frame.start(), frame.length());
+  private static void put(BlockTag tag, FrameBody body, byte[] array, int start) {
+    ByteBuffer.wrap(array, start, ENTRY_HEADER_BYTES)
+        .putInt(tag.partition())
+        .putInt(tag.sequence())
+        .putInt(body.isCompressed() ? ~body.length() : body.length());
+    body.writer().access(array, start + ENTRY_HEADER_BYTES);
   }
 
   /** Stores the staged entries, as it must before it is read or another queue is appended to. */
@@ -135,7 +139,10 @@ final class FrameQueue {
       other.flush();
       other.chunks.add(chunks.remove());
     } else {
-      other.append(next(0));
+      Frame frame = next(0);
+      other.append(
+          frame.tag(),
+          FrameBody.copyOf(frame.isCompressed(), frame.array(), frame.start(), frame.length()));
       release();
     }
   }

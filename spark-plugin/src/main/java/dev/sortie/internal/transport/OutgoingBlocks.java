@@ -60,18 +60,15 @@ public final class OutgoingBlocks {
     return add(partition, block, length, null);
   }
 
-  private int add(int partition, byte[] block, int length, @Nullable ByteBuffer body) {
+  private int add(int partition, byte[] block, int length, @Nullable FrameBody compressed) {
     if (!open.canAppend(partition)) {
       closeQueue();
     }
     BlockTag tag =
         new BlockTag(source, partition, frameCounts.merge(partition, 1, Integer::sum) - 1);
-    Frame frame =
-        body == null
-            ? new Frame(tag, false, false, block, 0, length)
-            : new Frame(tag, false, true, body.array(), body.arrayOffset(), body.limit());
-    open.append(frame);
-    return Frame.HEADER_BYTES + frame.length();
+    FrameBody body = compressed != null ? compressed : FrameBody.copyOf(false, block, 0, length);
+    open.append(tag, body);
+    return Frame.HEADER_BYTES + body.length();
   }
 
   private void closeQueue() {

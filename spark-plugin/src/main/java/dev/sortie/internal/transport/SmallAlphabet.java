@@ -58,11 +58,11 @@ final class SmallAlphabet {
   }
 
   /** Writes {@link #packedBytes} and up to 8 more, and returns whether every byte was a letter. */
-  boolean pack(byte[] text, int from, int to, byte[] out) {
-    Objects.checkFromIndexSize(0, packedBytes(to - from) + Long.BYTES, out.length);
-    out[0] = (byte) letters.length;
-    System.arraycopy(letters, 0, out, 1, letters.length);
-    int at = 1 + letters.length;
+  boolean pack(byte[] text, int from, int to, byte[] out, int start) {
+    Objects.checkFromIndexSize(start, packedBytes(to - from) + Long.BYTES, out.length);
+    out[start] = (byte) letters.length;
+    System.arraycopy(letters, 0, out, start + 1, letters.length);
+    int at = start + 1 + letters.length;
     long[] index = indices;
     int step = bits;
     long all = 0;

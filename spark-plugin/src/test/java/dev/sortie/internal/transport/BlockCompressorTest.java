@@ -12,7 +12,6 @@ import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.loading.BatchLoader;
 import java.lang.management.ManagementFactory;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -96,18 +95,13 @@ class BlockCompressorTest {
     long[] bytes = new long[2];
     BlockCodec.BlockConsumer roundTrip =
         (block, length) -> {
-          ByteBuffer body = compressor.compress(block, length, stockBytes);
+          FrameBody body = compressor.compress(block, length, stockBytes);
           bytes[0] += length;
-          bytes[1] += body == null ? length : body.limit();
+          bytes[1] += body == null ? length : body.length();
           if (body != null) {
-            Frame frame =
-                new Frame(
-                    new BlockTag(0, 0, 0),
-                    true,
-                    true,
-                    Arrays.copyOf(body.array(), body.limit() + BlockCodec.SLACK_BYTES),
-                    body.arrayOffset(),
-                    body.limit());
+            byte[] stored = new byte[3 + body.length() + BlockCodec.SLACK_BYTES];
+            body.writer().access(stored, 3);
+            Frame frame = new Frame(new BlockTag(0, 0, 0), true, true, stored, 3, body.length());
             TaggedBlock read = new FrameBlocks().first(frame);
             assertArrayEquals(
                 Arrays.copyOf(block, length), Arrays.copyOf(read.array(), read.length()));
@@ -166,7 +160,7 @@ class BlockCompressorTest {
     }
     byte[] block = blocks.get(0);
     int length = block.length - BlockCodec.SLACK_BYTES;
-    assertTrue(compressor.compress(block, length, Long.MAX_VALUE).limit() < length * 0.8);
+    assertTrue(compressor.compress(block, length, Long.MAX_VALUE).length() < length * 0.8);
     BlockingQueue<String> causes = new LinkedBlockingQueue<>();
     NotificationListener listener =
         (note, unused) ->

@@ -4,8 +4,10 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.util.Objects.requireNonNull;
 
+import dev.sortie.arrow.internal.framing.CompressionTrials;
+import dev.sortie.arrow.internal.framing.CorruptFrameException;
+import dev.sortie.arrow.internal.framing.Framing;
 import java.io.BufferedOutputStream;
-import java.io.ByteArrayInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -19,45 +21,44 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedOutputStream;
-import java.util.zip.Checksum;
+import java.util.function.IntFunction;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Blocks on disk. Each is compressed, encrypted and checksummed alone, so they can be read in any
- * order.
+ * Blocks on disk. Each is compressed, {@linkplain Framing framed} and encrypted alone, so they can
+ * be read in any order.
  */
 @SuppressWarnings("ByteBufferBackingArray") // They are all from ByteBuffer.wrap.
 final class SpillFile {
   /** A codec's buffers and headers cost more than a smaller block could save. */
   private static final int MIN_COMPRESSED_BYTES = 1 << 10;
 
-  /** After a block that the codec shrinks by under 5%, this many are stored without it. */
-  private static final int BLOCKS_BETWEEN_TRIES = 31;
+  private static final double WORST_RATIO = 0.95;
+  private static final int BLOCKS_BETWEEN_TRIALS = 31;
+  private static final byte[] NO_LABEL = {};
 
   private final TaskServices task;
   private final Path path;
   private final @Nullable SpillCodec codec;
   private final ReusedBuffer storedBytes;
+  private final CompressionTrials<SpillCodec> trials =
+      new CompressionTrials<>(BLOCKS_BETWEEN_TRIALS);
   private @Nullable RandomAccessFile reader;
   private long bytes;
   private int liveBlocks;
-  private int untilNextTry;
 
-  /** Where one block is. The checksum covers the stored bytes, so no codec sees damaged ones. */
-  record Extent(
-      SpillFile file,
-      long position,
-      int storedBytes,
-      int blockBytes,
-      int checksum,
-      boolean compressed) {}
+  /** Where one block's frame is, and how long its body. */
+  record Extent(SpillFile file, long position, int storedBytes, int bodyBytes, int blockBytes) {
+    boolean compressed() {
+      return bodyBytes < blockBytes;
+    }
+  }
 
   /** Counts one block's bytes on their way to a file, which it leaves open. */
   private static final class BlockOutput extends DataOutputStream {
-    BlockOutput(OutputStream file, Checksum checksum) {
-      super(new CheckedOutputStream(file, checksum));
+    BlockOutput(OutputStream file) {
+      super(file);
     }
 
     @Override
@@ -65,6 +66,30 @@ final class SpillFile {
 
     @Override
     public void close() {}
+  }
+
+  /** The next so many bytes of a file, which it leaves open. A cipher reads up to their end. */
+  private static final class BlockInput extends InputStream {
+    private final RandomAccessFile file;
+    private int left;
+
+    BlockInput(RandomAccessFile file, int bytes) {
+      this.file = file;
+      left = bytes;
+    }
+
+    @Override
+    public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+    }
+
+    @Override
+    public int read(byte[] to, int start, int length) throws IOException {
+      int read = left == 0 ? -1 : file.read(to, start, Math.min(length, left));
+      left -= Math.max(0, read);
+      return read;
+    }
   }
 
   /** A store's files share the codec and the buffer. */
@@ -89,16 +114,12 @@ final class SpillFile {
         task.checkCancelled();
         ByteBuffer block = contents.apply(each);
         int length = block.remaining();
-        ByteBuffer smallest = compressIfItPays(block);
-        CRC32C crc = new CRC32C();
-        BlockOutput stored = new BlockOutput(file, crc);
+        ByteBuffer body = compressIfItPays(block);
+        BlockOutput stored = new BlockOutput(file);
         try (OutputStream encrypted = task.encrypt(stored)) {
-          encrypted.write(smallest.array(), smallest.position(), smallest.remaining());
+          Framing.write(encrypted, NO_LABEL, body);
         }
-        int checksum = (int) crc.getValue();
-        extents.add(
-            new Extent(
-                this, bytes, stored.size(), length, checksum, smallest.remaining() < length));
+        extents.add(new Extent(this, bytes, stored.size(), body.remaining(), length));
         bytes += stored.size();
       }
     } catch (IOException e) {
@@ -108,52 +129,60 @@ final class SpillFile {
     return extents;
   }
 
-  private ByteBuffer compressIfItPays(ByteBuffer block) throws IOException {
-    if (codec == null || block.remaining() < MIN_COMPRESSED_BYTES || untilNextTry-- > 0) {
+  private ByteBuffer compressIfItPays(ByteBuffer block) {
+    if (codec == null || block.remaining() < MIN_COMPRESSED_BYTES) {
       return block;
     }
-    ByteBuffer compressed = codec.compress(block);
-    if (compressed.remaining() > 0.95 * block.remaining()) {
-      untilNextTry = BLOCKS_BETWEEN_TRIES;
-      return block;
-    }
-    return compressed;
+    ByteBuffer[] compressed = {block};
+    ToIntFunction<SpillCodec> attempt =
+        method -> {
+          try {
+            compressed[0] = method.compress(block);
+          } catch (IOException e) {
+            throw failure("write", e);
+          }
+          return compressed[0].remaining();
+        };
+    return trials.compress(block.remaining(), WORST_RATIO, () -> List.of(codec), attempt) == null
+        ? block
+        : compressed[0];
   }
 
   /** Leaves the file open, until {@link #closeReader}. */
   void read(Extent extent, byte[] to, int start) {
+    ByteBuffer block = ByteBuffer.wrap(to, start, extent.blockBytes());
     try {
-      reader = reader != null ? reader : new RandomAccessFile(path.toFile(), "r");
-      // A block that is stored as it is goes straight to its place.
-      boolean isPlain = !extent.compressed() && extent.storedBytes() == extent.blockBytes();
-      ByteBuffer block = ByteBuffer.wrap(to, start, extent.blockBytes());
-      ByteBuffer stored =
-          isPlain
-              ? block
-              : ByteBuffer.wrap(storedBytes.apply(extent.storedBytes()), 0, extent.storedBytes());
-      reader.seek(extent.position());
-      reader.readFully(stored.array(), stored.position(), stored.remaining());
-      if (checksum(stored) != extent.checksum()) {
-        throw new IOException("it is corrupt (a checksum does not match)");
-      }
-      stored = decrypt(stored);
+      ByteBuffer body = readBody(extent, block);
       if (extent.compressed()) {
-        requireNonNull(codec).decompress(stored, block);
-      } else if (stored.array() != to) {
-        block.put(stored);
+        requireNonNull(codec).decompress(body, block);
       }
     } catch (EOFException e) {
       throw failure("read", new IOException("it is truncated", e));
+    } catch (CorruptFrameException e) {
+      throw failure("read", new IOException("it is corrupt (" + e.getMessage() + ")", e));
     } catch (IOException e) {
       throw failure("read", e);
     }
   }
 
-  private ByteBuffer decrypt(ByteBuffer stored) throws IOException {
-    InputStream source =
-        new ByteArrayInputStream(stored.array(), stored.position(), stored.remaining());
-    try (InputStream decrypted = task.decrypt(source)) {
-      return decrypted == source ? stored : ByteBuffer.wrap(decrypted.readAllBytes());
+  /** A block that is stored as it is goes straight to its place. */
+  private ByteBuffer readBody(Extent extent, ByteBuffer block) throws IOException {
+    reader = reader != null ? reader : new RandomAccessFile(path.toFile(), "r");
+    reader.seek(extent.position());
+    IntFunction<ByteBuffer> room =
+        length ->
+            length == block.remaining()
+                ? block
+                : ByteBuffer.wrap(storedBytes.apply(length), 0, length);
+    try (InputStream frame = task.decrypt(new BlockInput(reader, extent.storedBytes()))) {
+      ByteBuffer body = Framing.read(frame, NO_LABEL, room);
+      if (body == null) {
+        throw new EOFException();
+      }
+      if (body.remaining() != extent.bodyBytes()) {
+        throw new CorruptFrameException("it holds another block");
+      }
+      return body;
     }
   }
 
@@ -183,11 +212,5 @@ final class SpillFile {
   private UncheckedIOException failure(String verb, IOException cause) {
     return new UncheckedIOException(
         "Sortie could not " + verb + " its spill file " + path + ": " + cause.getMessage(), cause);
-  }
-
-  private static int checksum(ByteBuffer stored) {
-    CRC32C crc = new CRC32C();
-    crc.update(stored.array(), stored.position(), stored.remaining());
-    return (int) crc.getValue();
   }
 }

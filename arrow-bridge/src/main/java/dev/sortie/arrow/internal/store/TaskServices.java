@@ -28,7 +28,6 @@ public interface TaskServices {
     return stored;
   }
 
-  /** Returns {@code stored} itself if there is nothing to undo. */
   default InputStream decrypt(InputStream stored) throws IOException {
     return stored;
   }
