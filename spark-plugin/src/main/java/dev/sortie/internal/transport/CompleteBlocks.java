@@ -1,50 +1,49 @@
 package dev.sortie.internal.transport;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sortie.arrow.internal.codec.BlockCodec;
+import dev.sortie.arrow.internal.codec.BlockTag;
 import dev.sortie.arrow.internal.codec.TaggedBlock;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
 import scala.collection.AbstractIterator;
 
 /**
- * Passes on a reducer's blocks, each valid until the next is asked for, and reports any damage to
- * them as a fetch failure.
+ * Passes on a reducer's blocks, each valid until the next is asked for, and fails at their end if
+ * any is missing. They may come in any order.
  */
 public final class CompleteBlocks extends AbstractIterator<TaggedBlock> {
-  private final ShuffleFetch fetch;
+  private final FrameSource frames;
   private final FrameBlocks blocks = new FrameBlocks();
 
-  /** By map task, how many partitions it has ended. */
-  private final Map<Integer, Integer> ended = new HashMap<>();
+  /**
+   * For each map task and partition that is not whole yet, the blocks that came, less as many as
+   * the last one says there are.
+   */
+  private final Map<BlockTag, Integer> surplus = new HashMap<>();
 
-  public CompleteBlocks(ShuffleFetch fetch) {
-    this.fetch = fetch;
+  /** By map task. */
+  private final Map<Integer, Integer> wholePartitions = new HashMap<>();
+
+  private @Nullable Frame waiting;
+  private boolean isInLastFrame;
+
+  public CompleteBlocks(FrameSource frames) {
+    this.frames = frames;
   }
 
   @Override
   public boolean hasNext() {
-    try {
-      if (blocks.hasNext() || fetch.records().hasNext()) {
-        return true;
-      }
-    } catch (UncheckedIOException e) {
-      throw fetch.fail(fetch.current(), requireNonNull(e.getCause()));
+    if (blocks.hasNext() || waiting != null) {
+      return true;
     }
-    for (ShuffleFetch.Source source : fetch.sources()) {
-      if (ended.getOrDefault(source.mapIndex, 0) != source.partitions) {
-        throw fetch.fail(
-            source,
-            new IOException(
-                "A shuffle block of Sortie's is truncated: map task %d's rows end early"
-                    .formatted(source.mapIndex)));
-      }
+    waiting = frames.nextFrame();
+    if (waiting == null) {
+      requireAll();
     }
-    return false;
+    return waiting != null;
   }
 
   @Override
@@ -52,16 +51,42 @@ public final class CompleteBlocks extends AbstractIterator<TaggedBlock> {
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
-    TaggedBlock block = blocks.hasNext() ? blocks.next() : blocks.first(nextFrame());
-    fetch.countRows(BlockCodec.rows(block.array()));
+    Frame frame = waiting;
+    waiting = null;
+    isInLastFrame = frame == null ? isInLastFrame : frame.isLast();
+    TaggedBlock block = frame == null ? blocks.next() : blocks.first(frame);
+    count(block.tag(), isInLastFrame && !blocks.hasNext());
+    frames.countRows(BlockCodec.rows(block.array()));
     return block;
   }
 
-  private Frame nextFrame() {
-    Frame frame = (Frame) fetch.records().next()._2();
-    if (frame.isLast()) {
-      ended.merge(frame.tag().source(), 1, Integer::sum);
+  private void count(BlockTag tag, boolean isLast) {
+    BlockTag first = new BlockTag(tag.source(), tag.partition(), 0);
+    if (surplus.merge(first, isLast ? -tag.sequence() : 1, Integer::sum) == 0) {
+      surplus.remove(first);
+      wholePartitions.merge(tag.source(), 1, Integer::sum);
     }
-    return frame;
+  }
+
+  private void requireAll() {
+    if (frames.hasWholeOutputs() && !surplus.isEmpty()) {
+      throw truncated(surplus.keySet().iterator().next().source());
+    }
+    frames
+        .promisedPartitions()
+        .forEach(
+            (mapIndex, partitions) -> {
+              if (!partitions.equals(wholePartitions.get(mapIndex))) {
+                throw truncated(mapIndex);
+              }
+            });
+  }
+
+  private RuntimeException truncated(int mapIndex) {
+    return frames.failure(
+        mapIndex,
+        new IOException(
+            "A shuffle block of Sortie's is truncated: some of map task %d's rows are missing"
+                .formatted(mapIndex)));
   }
 }

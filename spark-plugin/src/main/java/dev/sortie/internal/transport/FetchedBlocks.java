@@ -64,8 +64,9 @@ public final class FetchedBlocks extends RDD<TaggedBlock> {
     ShuffleRange range = ShuffleRange.of(spec);
     if (path == ShufflePath.REMOTE) {
       boolean isSkewSplit = spec instanceof PartialReducerPartitionSpec;
-      return new RemoteBlocks(
-          reducers.dependency(), range, isSkewSplit, task, new RowCounter(task, metrics));
+      return new CompleteBlocks(
+          new RemoteFetch(
+              reducers.dependency(), range, isSkewSplit, task, new RowCounter(task, metrics)));
     }
     return reader.blocks(
         new ShuffleFetch(reducers.dependency(), path, range, inOrder, task, metrics));

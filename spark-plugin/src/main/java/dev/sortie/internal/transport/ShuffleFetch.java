@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.sortie.internal.interop.Scala;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import org.apache.spark.MapOutputTracker;
 import org.apache.spark.MapSizesByExecutorId;
 import org.apache.spark.ShuffleDependency;
@@ -45,7 +46,7 @@ import scala.collection.Seq;
  * One reducer's records from Spark's shuffle reader, and what that reader does not tell: which map
  * task each came from, and which map tasks have any.
  */
-public final class ShuffleFetch {
+public final class ShuffleFetch implements FrameSource {
   /** What Spark says in place of a map task for output that push-based shuffle has merged. */
   private static final int MERGED = -1;
 
@@ -59,7 +60,7 @@ public final class ShuffleFetch {
   private int currentPartition;
 
   /** A map task's output, as far as this reducer reads it. */
-  static final class Source {
+  private static final class Source {
     final BlockManagerId address;
     final long mapId;
     final int mapIndex;
@@ -189,16 +190,44 @@ public final class ShuffleFetch {
     return records;
   }
 
+  /** Reports any damage as a fetch failure. */
+  @Override
+  public @Nullable Frame nextFrame() {
+    try {
+      return records.hasNext() ? (Frame) records.next()._2() : null;
+    } catch (UncheckedIOException e) {
+      throw fail(current(), requireNonNull(e.getCause()));
+    }
+  }
+
+  @Override
   public void countRows(long rows) {
     metrics.countRows(rows);
   }
 
-  Collection<Source> sources() {
-    return byMapId.values();
+  @Override
+  public Map<Integer, Integer> promisedPartitions() {
+    return byMapId.values().stream()
+        .collect(Collectors.toMap(source -> source.mapIndex, source -> source.partitions));
+  }
+
+  @Override
+  public boolean hasWholeOutputs() {
+    return true;
+  }
+
+  @Override
+  public RuntimeException failure(int mapIndex, IOException damage) {
+    return fail(
+        byMapId.values().stream()
+            .filter(source -> source.mapIndex == mapIndex)
+            .findFirst()
+            .orElseGet(this::current),
+        damage);
   }
 
   /** Where the last record came from, or the one that could not be read. */
-  Source current() {
+  private Source current() {
     return requireNonNull(current);
   }
 
@@ -213,7 +242,7 @@ public final class ShuffleFetch {
   }
 
   /** Throws what makes Spark run the map task again. */
-  RuntimeException fail(Source source, IOException damage) {
+  private RuntimeException fail(Source source, IOException damage) {
     Platform.throwException(
         new FetchFailedException(
             source.address,
