@@ -4,7 +4,6 @@ import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.interop.Scala;
 import java.io.Serializable;
-import java.util.List;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
@@ -12,7 +11,6 @@ import org.apache.spark.sql.execution.metric.SQLShuffleReadMetricsReporter;
 import org.apache.spark.sql.execution.metric.SQLShuffleWriteMetricsReporter;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.collection.immutable.Map;
-import scala.collection.immutable.Map$;
 
 /** What the driver gives an operator's tasks: the query's settings, and metrics to fill. */
 public record OperatorSetup(BackendChoice backend, int maxRunRows, Map<String, SQLMetric> metrics)
@@ -29,19 +27,7 @@ public record OperatorSetup(BackendChoice backend, int maxRunRows, Map<String, S
   /** Adds Sortie's metrics to an operator's others. */
   public static Map<String, SQLMetric> withMetrics(
       SparkContext context, Map<String, SQLMetric> others) {
-    for (Metric metric : Metric.values()) {
-      others = Scala.updated(others, metric.key, metric.create(context));
-    }
-    return others;
-  }
-
-  /** The metrics of an operator that only holds rows. */
-  public static Map<String, SQLMetric> storeMetrics(SparkContext context) {
-    Map<String, SQLMetric> metrics = Map$.MODULE$.empty();
-    for (Metric metric : List.of(Metric.PEAK_HEAP, Metric.PEAK_OFF_HEAP, Metric.SPILL)) {
-      metrics = Scala.updated(metrics, metric.key, metric.create(context));
-    }
-    return metrics;
+    return ShownMetrics.add(context, ShownMetrics.OF_OPERATOR, others);
   }
 
   /** Adds the metrics of an input that the operator may keep. */
@@ -61,8 +47,8 @@ public record OperatorSetup(BackendChoice backend, int maxRunRows, Map<String, S
             SQLShuffleReadMetricsReporter.createShuffleReadMetrics(context));
     others = Scala.updated(others, "shuffleRecordsWritten", metric(KEPT_ROWS));
     others = Scala.updated(others, "shuffleBytesWritten", metric(KEPT_BYTES));
-    for (Metric metric : Metric.values()) {
-      others = Scala.updated(others, metric.key, metric(metric.key));
+    for (Metric<?> metric : ShownMetrics.OF_OPERATOR) {
+      others = Scala.updated(others, metric.key(), metric(metric.key()));
     }
     return new OperatorSetup(backend, maxRunRows, others);
   }

@@ -54,11 +54,7 @@ public final class TaskScope implements AutoCloseable {
   }
 
   private void report(OperatorStatistics statistics, OperatorSetup setup) {
-    for (Metric metric : Metric.values()) {
-      if (setup.metrics().contains(metric.key)) {
-        metric.record(statistics, setup.metric(metric.key));
-      }
-    }
+    ShownMetrics.record(ShownMetrics.OF_OPERATOR, statistics, setup.metrics());
     TaskMetrics totals = task.taskMetrics();
     totals.incPeakExecutionMemory(
         statistics.peakHeapBytes + statistics.peakOffHeapBytes + statistics.peakNativeBytes);

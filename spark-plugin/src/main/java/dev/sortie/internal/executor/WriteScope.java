@@ -32,7 +32,8 @@ public final class WriteScope {
         (TaskCompletionListener)
             ended -> {
               List.copyOf(cleanUps).forEach(Runnable::run);
-              WriteMetric.record(statistics, metrics);
+              ShownMetrics.record(ShownMetrics.OF_PAGES, statistics, metrics);
+              ShownMetrics.record(ShownMetrics.OF_OPERATOR, statistics.operator, metrics);
               task.taskMetrics().incPeakExecutionMemory(statistics.operator.peakHeapBytes);
             });
   }

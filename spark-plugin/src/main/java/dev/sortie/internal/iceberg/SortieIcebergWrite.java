@@ -2,7 +2,7 @@ package dev.sortie.internal.iceberg;
 
 import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.internal.config.Setting;
-import dev.sortie.internal.executor.WriteMetric;
+import dev.sortie.internal.executor.ShownMetrics;
 import dev.sortie.internal.interop.Scala;
 import java.util.List;
 import java.util.function.Predicate;
@@ -58,7 +58,7 @@ public final class SortieIcebergWrite extends SparkPlan {
   @Override
   public synchronized Map<String, SQLMetric> metrics() {
     if (metrics == null) {
-      metrics = WriteMetric.createAll(sparkContext());
+      metrics = ShownMetrics.forWrite(sparkContext());
     }
     return metrics;
   }

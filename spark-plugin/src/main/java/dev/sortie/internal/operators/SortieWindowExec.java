@@ -1,6 +1,6 @@
 package dev.sortie.internal.operators;
 
-import dev.sortie.internal.executor.OperatorSetup;
+import dev.sortie.internal.executor.ShownMetrics;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.window.WindowSpec;
 import org.apache.spark.rdd.RDD;
@@ -38,7 +38,7 @@ public final class SortieWindowExec extends SortieOperator {
 
   @Override
   public Map<String, SQLMetric> metrics() {
-    return metrics.get(() -> OperatorSetup.storeMetrics(sparkContext()));
+    return metrics.get(() -> ShownMetrics.forStore(sparkContext()));
   }
 
   @Override

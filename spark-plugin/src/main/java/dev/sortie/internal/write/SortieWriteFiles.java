@@ -2,7 +2,7 @@ package dev.sortie.internal.write;
 
 import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.config.Setting;
-import dev.sortie.internal.executor.WriteMetric;
+import dev.sortie.internal.executor.ShownMetrics;
 import dev.sortie.internal.parquet.ParquetSettings;
 import dev.sortie.internal.parquet.ParquetTypes;
 import dev.sortie.internal.parquet.WrittenFields;
@@ -108,7 +108,7 @@ public final class SortieWriteFiles extends WriteFilesExec {
   @Override
   public synchronized Map<String, SQLMetric> metrics() {
     if (metrics == null) {
-      metrics = WriteMetric.createAll(sparkContext());
+      metrics = ShownMetrics.forWrite(sparkContext());
     }
     return metrics;
   }
