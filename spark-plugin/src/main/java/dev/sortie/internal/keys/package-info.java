@@ -6,7 +6,7 @@
  * after it that are cheap and cannot throw, such as plain columns, comparisons and widening casts.
  * They are at most eight. They end before a collated or nested key, and after the first 16 bytes of
  * a computed string, so a sort may have none. Once a sort's strings average over 128 bytes, they
- * end after 32 bytes of the first ({@code LongBinaries}).
+ * end after 32 bytes of the first ({@code LongKeyDetector}).
  *
  * <p>A range exchange evaluates every key of every row and raises at once, as Spark's does. With a
  * collated or nested key, or more than eight computed ones, Spark's comparator finds each row's

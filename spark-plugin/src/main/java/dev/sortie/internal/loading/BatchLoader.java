@@ -31,8 +31,8 @@ public final class BatchLoader implements InputSink, AutoCloseable {
   private final ColumnForm[] storages;
   private final Batch batch;
   private final RowTransposer inputRows;
-  private final @Nullable HiddenColumns keys;
-  private final @Nullable HashedPartitions partitions;
+  private final @Nullable HiddenColumnLoader keys;
+  private final @Nullable PartitionHasher partitions;
   private final UnsafeRowConverter unsafeRows;
 
   /** Most columns become the bytes of a row anyway, so blocks would only add copies. */
@@ -60,10 +60,10 @@ public final class BatchLoader implements InputSink, AutoCloseable {
     this.layout = layout;
     this.sink = sink;
     storages = layout.payloadTypes().stream().map(ColumnForm::of).toArray(ColumnForm[]::new);
-    partitions = rowSink == null ? HashedPartitions.of(layout) : null;
+    partitions = rowSink == null ? PartitionHasher.of(layout) : null;
     keys =
         layout.hasHiddenColumns() && partitions == null
-            ? new HiddenColumns(layout, partition)
+            ? new HiddenColumnLoader(layout, partition)
             : null;
     unsafeRows = new UnsafeRowConverter(layout);
     SortSchema schema = layout.schema();

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Copies Spark's columnar batches into a batch. Only hidden columns go through a row. */
 final class VectorLoader {
   private final Batch batch;
-  private final @Nullable HiddenColumns keys;
+  private final @Nullable HiddenColumnLoader keys;
   private final VectorCopier[] copiers;
 
   /** Those of variable width come first, since they can cut a batch short. */
@@ -25,7 +25,7 @@ final class VectorLoader {
   private final int maxColumnBytes;
   private int likelyRows;
 
-  VectorLoader(Batch batch, List<DataType> types, @Nullable HiddenColumns keys) {
+  VectorLoader(Batch batch, List<DataType> types, @Nullable HiddenColumnLoader keys) {
     this.batch = batch;
     this.keys = keys;
     copiers = new VectorCopier[types.size()];

@@ -1,6 +1,10 @@
 /**
- * How rows pass between Spark and an operator: its input as rows or columnar batches, and its
- * output as an iterator or as bytes for the driver.
+ * How rows pass between Spark and an operator.
+ *
+ * <p>An {@code OperatorInput} is a child's RDD, of rows or of columnar batches. An {@code
+ * InputCursor} reads one partition of it, into an {@code InputSink}. The output is a {@code
+ * RowSourceIterator} for Spark's next operator, or {@code PackedRows}, which are bytes for the
+ * driver.
  *
  * <p>It may use {@code compat} and {@code interop}.
  */

@@ -36,7 +36,7 @@ final class SortTask implements RowSource {
   private volatile boolean ended;
 
   /** Reads all the input. It closes the scope after the last row. */
-  SortTask(TaskScope scope, SortSpec spec, int partition, PartitionInput input) {
+  SortTask(TaskScope scope, SortSpec spec, int partition, SortTaskInput input) {
     this.scope = scope;
     this.spec = spec;
     this.partition = partition;
@@ -50,11 +50,11 @@ final class SortTask implements RowSource {
     statistics.loadNanos = System.nanoTime() - start - statistics.sortNanos - statistics.mergeNanos;
   }
 
-  private RowSource sort(PartitionInput input) {
+  private RowSource sort(SortTaskInput input) {
     if (spec.isTopK()) {
       return select(input.cursor(context, layout));
     }
-    if (input instanceof PartitionInput.Blocks blocks) {
+    if (input instanceof SortTaskInput.Blocks blocks) {
       return sortBlocks(blocks);
     }
     return sortRows(input.cursor(context, layout), null);
@@ -86,13 +86,13 @@ final class SortTask implements RowSource {
         });
   }
 
-  private RowSource sortBlocks(PartitionInput.Blocks input) {
+  private RowSource sortBlocks(SortTaskInput.Blocks input) {
     boolean needsRows = layout.hasHiddenColumns();
     boolean byRange = input.inRanges() && !needsRows;
     BlockSequencer blocks = input.collectWhileTheyFit(context, layout, byRange);
     boolean areOutOfOrder = blocks.areOutOfOrder();
     if (needsRows) {
-      return sortRows(PartitionInput.Blocks.rowsOf(blocks, layout), areOutOfOrder ? blocks : null);
+      return sortRows(SortTaskInput.Blocks.rowsOf(blocks, layout), areOutOfOrder ? blocks : null);
     }
     ExternalSorter sorter = newSorter(areOutOfOrder);
     if (areOutOfOrder) {

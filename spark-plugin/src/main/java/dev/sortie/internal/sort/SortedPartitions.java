@@ -35,7 +35,7 @@ public final class SortedPartitions implements Serializable {
 
   /** Sorts what is left of the calling task's input. */
   public Iterator<InternalRow> of(int partition, InputCursor input) {
-    return rows(spec, partition, new PartitionInput.Items(input));
+    return rows(spec, partition, new SortTaskInput.Items(input));
   }
 
   /** Sorts an exchange's blocks, given the order of its ranges, if it has any. */
@@ -50,10 +50,10 @@ public final class SortedPartitions implements Serializable {
       int partition, Iterator<TaggedBlock> blocks, Optional<RowLayout> ranges) {
     boolean inRanges = !spec.isTopK() && ranges.filter(spec.layout()::refines).isPresent();
     SortSpec forBlocks = inRanges ? spec.withLayout(spec.layout().withPlainEagerKeys()) : spec;
-    return rows(forBlocks, partition, new PartitionInput.Blocks(blocks, inRanges));
+    return rows(forBlocks, partition, new SortTaskInput.Blocks(blocks, inRanges));
   }
 
-  private Iterator<InternalRow> rows(SortSpec sort, int partition, PartitionInput input) {
+  private Iterator<InternalRow> rows(SortSpec sort, int partition, SortTaskInput input) {
     // The first row may be asked for on a thread that knows no task.
     TaskContext task = TaskContext.get();
     return new RowSourceIterator(

@@ -2,13 +2,13 @@ package dev.sortie.arrow.internal.external;
 
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.device.BackendCalls;
+import dev.sortie.arrow.internal.run.BlockTotals;
+import dev.sortie.arrow.internal.run.BucketedRun;
 import dev.sortie.arrow.internal.run.GatheredRows;
 import dev.sortie.arrow.internal.run.OutputRows;
-import dev.sortie.arrow.internal.run.RangedRun;
 import dev.sortie.arrow.internal.run.RowBlockWriter;
 import dev.sortie.arrow.internal.run.RunOrder;
 import dev.sortie.arrow.internal.run.RunSorter;
-import dev.sortie.arrow.internal.run.RunTotals;
 import dev.sortie.arrow.internal.store.BlockStore;
 import dev.sortie.arrow.internal.store.StoredBlock;
 import dev.sortie.arrow.internal.task.OperatorContext;
@@ -38,7 +38,7 @@ final class RunFormation {
   private final @Nullable TopKSelection topK;
   private final RunsToMerge runs;
   private final Deque<StoredBlock> waiting = new ArrayDeque<>();
-  private RunTotals waitingTotals = new RunTotals();
+  private BlockTotals waitingTotals = new BlockTotals();
   private @Nullable GroupCut groups;
 
   RunFormation(
@@ -87,7 +87,7 @@ final class RunFormation {
       RunOrder best = sortOldest();
       if (runs.isEmpty() && waiting.isEmpty()) {
         waiting.addAll(selection.keep(best, writer));
-        waitingTotals = RunTotals.of(waiting);
+        waitingTotals = BlockTotals.of(waiting);
         return;
       }
       runs.add(best);
@@ -124,7 +124,7 @@ final class RunFormation {
   private void addRun(long mostBytes) {
     if (mustSplit()) {
       runs.add(sorter.splitOldest(waiting, mostBytes, groups));
-      waitingTotals = RunTotals.of(waiting);
+      waitingTotals = BlockTotals.of(waiting);
     } else {
       runs.add(sortOldest(mostBytes));
     }
@@ -140,7 +140,7 @@ final class RunFormation {
 
   private RunOrder sortOldest(long mostBytes) {
     RunOrder run = sorter.sortOldest(waiting, mostBytes, limit(), groups);
-    waitingTotals = RunTotals.of(waiting);
+    waitingTotals = BlockTotals.of(waiting);
     if (topK != null && run.count() == topK.k) {
       topK.lowerThreshold(run, run.count() - 1);
     }
@@ -152,8 +152,8 @@ final class RunFormation {
     if (runs.isEmpty()
         && mustSplit()
         && store.canHoldMore(sorter.heapBytesToSplit(waitingTotals))) {
-      RangedRun run = sorter.splitOldest(waiting, Long.MAX_VALUE, groups);
-      waitingTotals = RunTotals.of(waiting);
+      BucketedRun run = sorter.splitOldest(waiting, Long.MAX_VALUE, groups);
+      waitingTotals = BlockTotals.of(waiting);
       if (waiting.isEmpty()) {
         return run.gather();
       }

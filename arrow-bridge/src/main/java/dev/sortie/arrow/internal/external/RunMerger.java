@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.codec.SmallKeyTable;
+import dev.sortie.arrow.internal.run.BlockTotals;
 import dev.sortie.arrow.internal.run.RunOrder;
 import dev.sortie.arrow.internal.run.RunSorter;
-import dev.sortie.arrow.internal.run.RunTotals;
 import dev.sortie.arrow.internal.store.PinnedBlocks;
 import dev.sortie.arrow.internal.store.StoredBlock;
 import dev.sortie.arrow.internal.task.OperatorContext;
@@ -95,7 +95,7 @@ final class RunMerger implements AutoCloseable {
     Round round = null;
     while (round == null) {
       PinnedBlocks pins = new PinnedBlocks(context.store());
-      RunTotals taken = new RunTotals();
+      BlockTotals taken = new BlockTotals();
       round = mergeRound(planRound(pins, taken), pins, taken);
     }
     context.statistics().mergeNanos += System.nanoTime() - start;
@@ -103,8 +103,8 @@ final class RunMerger implements AutoCloseable {
   }
 
   /** Returns the run that ends soonest of those with more to come, if any. */
-  private @Nullable Cursor planRound(PinnedBlocks pins, RunTotals taken) {
-    RunTotals tried = new RunTotals();
+  private @Nullable Cursor planRound(PinnedBlocks pins, BlockTotals taken) {
+    BlockTotals tried = new BlockTotals();
     PriorityQueue<Cursor> soonest = new PriorityQueue<>(this::compareLastRows);
     for (Cursor cursor : cursors) {
       cursor.waiting = cursor.run.blocks.iterator();
@@ -147,7 +147,7 @@ final class RunMerger implements AutoCloseable {
   }
 
   /** Returns null if the round gave no rows, or has to be planned again, smaller. */
-  private @Nullable Round mergeRound(@Nullable Cursor cut, PinnedBlocks pins, RunTotals taken) {
+  private @Nullable Round mergeRound(@Nullable Cursor cut, PinnedBlocks pins, BlockTotals taken) {
     List<Cursor> active = cursors.stream().filter(cursor -> !cursor.taken.isEmpty()).toList();
     List<Block> blocks = new ArrayList<>();
     int[] ends = new int[active.size()];

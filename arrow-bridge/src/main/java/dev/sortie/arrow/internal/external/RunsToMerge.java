@@ -2,12 +2,12 @@ package dev.sortie.arrow.internal.external;
 
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.codec.SmallKeyTable;
+import dev.sortie.arrow.internal.run.BlockTotals;
+import dev.sortie.arrow.internal.run.BucketedRun;
 import dev.sortie.arrow.internal.run.OutputRows;
-import dev.sortie.arrow.internal.run.RangedRun;
 import dev.sortie.arrow.internal.run.RowBlockWriter;
 import dev.sortie.arrow.internal.run.RunOrder;
 import dev.sortie.arrow.internal.run.RunSorter;
-import dev.sortie.arrow.internal.run.RunTotals;
 import dev.sortie.arrow.internal.store.PinnedBlocks;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.kernels.internal.block.Block;
@@ -24,7 +24,7 @@ final class RunsToMerge {
   private final RunSorter sorter;
   private final MergePlan plan;
   private final List<SortedRun> runs = new ArrayList<>();
-  private RunTotals totals = new RunTotals();
+  private BlockTotals totals = new BlockTotals();
 
   RunsToMerge(OperatorContext context, SortSchema schema, RunSorter sorter, RowBlockWriter writer) {
     this.context = context;
@@ -37,7 +37,7 @@ final class RunsToMerge {
     return runs.isEmpty();
   }
 
-  RunTotals totals() {
+  BlockTotals totals() {
     return totals;
   }
 
@@ -50,13 +50,13 @@ final class RunsToMerge {
     }
   }
 
-  /** The same, a range at a time. */
-  void add(RangedRun ranges) {
-    try (ranges) {
+  /** The same, a bucket at a time. */
+  void add(BucketedRun buckets) {
+    try (buckets) {
       SortedRun run = new SortedRun();
-      for (RunOrder next = ranges.next(); next != null; next = ranges.next()) {
-        try (RunOrder range = next) {
-          plan.append(run, range, 0, range.count());
+      for (RunOrder next = buckets.next(); next != null; next = buckets.next()) {
+        try (RunOrder bucket = next) {
+          plan.append(run, bucket, 0, bucket.count());
         }
       }
       add(run);
@@ -72,7 +72,7 @@ final class RunsToMerge {
   void keepFirst(long limit, ObjIntConsumer<RunOrder> onLastRow) {
     reduceToOneMerge(limit);
     SortedRun first = mergeAndRemove(runs, limit, onLastRow);
-    totals = new RunTotals();
+    totals = new BlockTotals();
     add(first);
   }
 
@@ -85,7 +85,7 @@ final class RunsToMerge {
             ? new OneRunRows(context.store(), sorter.rowBlocks(), runs.get(0).blocks)
             : new MergedRows(context.store(), merger(runs), Math.min(limit, totals.rows()));
     runs.clear();
-    totals = new RunTotals();
+    totals = new BlockTotals();
     return merged;
   }
 

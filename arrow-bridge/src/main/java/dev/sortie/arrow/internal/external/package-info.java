@@ -1,5 +1,16 @@
 /**
- * The external sort and top-k: cuts input into runs, merges them, and sorts ranges one by one.
+ * The external sort and top-k, of any number of rows. {@code ExternalSorter} is the way in.
+ *
+ * <ul>
+ *   <li><b>Runs.</b> {@code RunFormation} cuts the input into runs, and under a {@code
+ *       TopKSelection} drops the rows that have lost. Each waits as a {@code SortedRun}, among the
+ *       {@code RunsToMerge}.
+ *   <li><b>Merging.</b> {@code MergePlan} sizes their blocks and the fan-in, and {@code RunMerger}
+ *       merges them a round at a time. They leave as {@code MergedRows}, or if they join into one
+ *       without a merge, as {@code OneRunRows}.
+ *   <li><b>A reducer.</b> {@code BlockSequencer} puts a shuffle's blocks in input order, and {@code
+ *       RangePartitionSorter} sorts coalesced range partitions a few at a time.
+ * </ul>
  *
  * <p>It may use {@code run} and what that uses.
  */

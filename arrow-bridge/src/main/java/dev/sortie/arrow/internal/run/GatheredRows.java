@@ -15,9 +15,9 @@ public final class GatheredRows implements OutputRows {
   private static final int HELD_ROWS = 2;
 
   private final BlockStore store;
-  private final RowQueue spilled;
+  private final StoredRowQueue spilled;
   private final PinnedBlocks pins;
-  private final RowSpans rows;
+  private final SortedSpans rows;
   private final int first;
   private final int end;
 
@@ -43,7 +43,7 @@ public final class GatheredRows implements OutputRows {
 
   /** For a caller that decides when it spills, and what is released then or after the last row. */
   GatheredRows(
-      BlockStore store, PinnedBlocks pins, RowSpans rows, int from, int to, Runnable releaser) {
+      BlockStore store, PinnedBlocks pins, SortedSpans rows, int from, int to, Runnable releaser) {
     this.store = store;
     this.pins = pins;
     this.rows = rows;
@@ -51,7 +51,7 @@ public final class GatheredRows implements OutputRows {
     first = from;
     next = from;
     end = to;
-    spilled = new RowQueue(store);
+    spilled = new StoredRowQueue(store);
   }
 
   @Override

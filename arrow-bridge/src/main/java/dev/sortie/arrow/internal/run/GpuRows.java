@@ -20,8 +20,8 @@ final class GpuRows implements OutputRows, BlockSorter.RowSink, TaskSlab.Evictab
   private static final int STORED_BYTES = 160 << 10;
 
   private final OperatorContext context;
-  private final RowQueue stored;
-  private final RowQueue later;
+  private final StoredRowQueue stored;
+  private final StoredRowQueue later;
   private long ends;
   private long rows;
   private int count;
@@ -30,8 +30,8 @@ final class GpuRows implements OutputRows, BlockSorter.RowSink, TaskSlab.Evictab
 
   GpuRows(OperatorContext context) {
     this.context = context;
-    stored = new RowQueue(context.store());
-    later = new RowQueue(context.store());
+    stored = new StoredRowQueue(context.store());
+    later = new StoredRowQueue(context.store());
   }
 
   @Override
@@ -74,7 +74,7 @@ final class GpuRows implements OutputRows, BlockSorter.RowSink, TaskSlab.Evictab
   }
 
   private void store(
-      RowQueue queue, BiFunction<StoredBlock, BlockStore.BlockAccess, StoredBlock> put) {
+      StoredRowQueue queue, BiFunction<StoredBlock, BlockStore.BlockAccess, StoredBlock> put) {
     RowBatch batch = new RowBatch();
     while (next < count) {
       read(STORED_BYTES, batch);

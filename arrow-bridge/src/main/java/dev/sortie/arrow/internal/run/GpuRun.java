@@ -29,7 +29,7 @@ public final class GpuRun {
   private final SortSchema schema;
   private final BlockSchema columns;
   private final List<StoredBlock> blocks = new ArrayList<>();
-  private RunTotals totals = new RunTotals();
+  private BlockTotals totals = new BlockTotals();
 
   public GpuRun(OperatorContext context, BackendCalls calls, SortSchema schema) {
     this.context = context;
@@ -73,7 +73,7 @@ public final class GpuRun {
   public List<StoredBlock> takeBlocks() {
     List<StoredBlock> taken = List.copyOf(blocks);
     blocks.clear();
-    totals = new RunTotals();
+    totals = new BlockTotals();
     return taken;
   }
 

@@ -140,7 +140,7 @@ public final class RowBlockWriter {
    */
   public StoredBlock ofSorted(
       RunOrder run, int from, int to, int mostRows, long mostBytes, boolean isRunInput) {
-    RowSpans rows = run.rows();
+    SortedSpans rows = run.rows();
     Column[] binaries =
         run.keys().columns().stream().filter(Column::isVariable).toArray(Column[]::new);
     Column[] storedBinaries = stored(run.keys()).filter(Column::isVariable).toArray(Column[]::new);

@@ -78,31 +78,31 @@ final class RunBlocks {
   }
 
   /**
-   * Moves the rows of one block so that those of each range lie together. From then on only their
+   * Moves the rows of one block so that those of each bucket lie together. From then on only their
    * spans find them.
    *
    * @param spans of all the block's rows, from an index on, which it brings up to date
-   * @param ranges each row's, from the same index
-   * @param next an int for each range and one more, to work in
+   * @param buckets each row's, from the same index
+   * @param next an int for each bucket and one more, to work in
    * @param copy room for the block's rows
    */
-  void regroup(long[] spans, int[] ranges, int from, int[] next, byte[] copy) {
+  void regroup(long[] spans, int[] buckets, int from, int[] next, byte[] copy) {
     int index = block(spans[from]);
     int to = from + blocks.get(index).rows();
     Arrays.fill(next, 0);
     for (int i = from; i < to; i++) {
-      next[ranges[i] + 1] += (int) spans[i] & MOST_WORDS;
+      next[buckets[i] + 1] += (int) spans[i] & MOST_WORDS;
     }
-    for (int range = 1; range < next.length; range++) {
-      next[range] += next[range - 1];
+    for (int bucket = 1; bucket < next.length; bucket++) {
+      next[bucket] += next[bucket - 1];
     }
     byte[] array = arrays[index];
     int first = firstRows[index];
     System.arraycopy(array, first, copy, 0, blocks.get(index).rowBytes());
     for (int i = from, source = 0; i < to; i++) {
       int words = (int) spans[i] & MOST_WORDS;
-      int start = next[ranges[i]];
-      next[ranges[i]] = start + words;
+      int start = next[buckets[i]];
+      next[buckets[i]] = start + words;
       spans[i] = (spans[i] & (-1L << ROW_SHIFT)) | ((long) start << WORD_COUNT_BITS) | words;
       for (int at = first + 8 * start, end = at + 8 * words; at != end; at += 8, source += 8) {
         Memory.putLong(array, at, Memory.getLong(copy, source));

@@ -10,7 +10,7 @@ import dev.sortie.kernels.internal.Table;
  * @param order 32-bit row numbers; in the slab too
  * @param count how many rows are ordered
  */
-public record RunOrder(PinnedBlocks pins, RowSpans rows, Table keys, long order, int count)
+public record RunOrder(PinnedBlocks pins, SortedSpans rows, Table keys, long order, int count)
     implements AutoCloseable {
   @Override
   public void close() {

@@ -51,7 +51,7 @@ public final class RunSorter {
   private final List<KeyColumn> keys;
   private final BlockSchema rowBlocks;
   private final KeyReader keyReader;
-  private final RowSpans spans;
+  private final SortedSpans spans;
   private int[] lengths = new int[0];
   private @Nullable TieFinder ties;
   private @Nullable Consumer<StoredBlock> inputWatcher;
@@ -68,7 +68,7 @@ public final class RunSorter {
     keys = schema.onlyKeys().keys();
     keyReader = new KeyReader(schema);
     rowBlocks = RowBlockWriter.blockSchema(keyReader.storedKeys());
-    spans = new RowSpans(context.store());
+    spans = new SortedSpans(context.store());
   }
 
   /** With origins, the last of the schema's keys is the rows' place in the input. */
@@ -81,12 +81,12 @@ public final class RunSorter {
    * ties that the function gives for that key and all after it.
    */
   public void cutLongBinaries(IntFunction<TieOrder> fromKey, boolean hasOrigins) {
-    LongBinaries binaries = new LongBinaries(keys);
+    LongKeyDetector binaries = new LongKeyDetector(keys);
     inputWatcher =
         block -> {
           if (binaries.areLongAfter(block)) {
             int key = binaries.firstKey();
-            keyReader.cutBinariesAt(LongBinaries.KEPT_BYTES);
+            keyReader.cutBinariesAt(LongKeyDetector.KEPT_BYTES);
             ties = new TieFinder(fromKey.apply(key), keys.subList(0, key + 1), hasOrigins);
             inputWatcher = null;
           }
@@ -109,13 +109,13 @@ public final class RunSorter {
     return ties == null ? keys : ties.keys();
   }
 
-  /** Whether one run can have so much, if it is sorted {@linkplain #splitOldest by ranges}. */
-  public static boolean isWithinLimits(RunTotals run) {
+  /** Whether one run can have so much, if it is sorted {@linkplain #splitOldest by buckets}. */
+  public static boolean isWithinLimits(BlockTotals run) {
     return run.rows() <= Table.MAX_ROWS && run.blocks() <= RunBlocks.MAX_BLOCKS;
   }
 
   /** Whether the slab and the device have room to order so much. */
-  public boolean fits(RunTotals run) {
+  public boolean fits(BlockTotals run) {
     return isWithinLimits(run)
         && fitsSlab(run.rows(), run.binaryBytes())
         && calls.fitsDevice(deviceBytes(run.rows(), run.binaryBytes()));
@@ -137,7 +137,7 @@ public final class RunSorter {
   }
 
   /** Says which budget would have let one run hold all of this. */
-  public void reportLimits(RunTotals all) {
+  public void reportLimits(BlockTotals all) {
     if (all.rows() <= Table.MAX_ROWS) {
       context
           .engine()
@@ -160,8 +160,8 @@ public final class RunSorter {
         gpu.deviceBytesToOrder((int) rows, keys.size(), keyReader.tableBytes(rows, binaryBytes));
   }
 
-  /** The heap that sorting so much by ranges takes, at most. */
-  public long heapBytesToSplit(RunTotals run) {
+  /** The heap that sorting so much by buckets takes, at most. */
+  public long heapBytesToSplit(BlockTotals run) {
     return run.rows() * ((ties == null ? 1L : 2L) * Long.BYTES + keyReader.lookupBytes());
   }
 
@@ -175,7 +175,7 @@ public final class RunSorter {
       PinnedBlocks pins = new PinnedBlocks(context.store());
       List<Block> blocks = pinOldest(waiting, mostBytes, this::fits, pins);
       List<StoredBlock> taken = waiting.stream().limit(blocks.size()).toList();
-      RunTotals totals = RunTotals.of(taken);
+      BlockTotals totals = BlockTotals.of(taken);
       int count = (int) Math.min(limit, totals.rows());
       // Any of the rows that tie with the last one wanted may take its place.
       int ordered = ties == null ? count : (int) totals.rows();
@@ -199,7 +199,7 @@ public final class RunSorter {
   }
 
   /** The same for a sort without a GPU, whose runs need not fit the slab. */
-  public RangedRun splitOldest(
+  public BucketedRun splitOldest(
       Deque<StoredBlock> waiting, long mostBytes, @Nullable GroupCut groups) {
     PinnedBlocks pins = new PinnedBlocks(context.store());
     List<Block> blocks = pinOldest(waiting, mostBytes, RunSorter::isWithinLimits, pins);
@@ -207,21 +207,21 @@ public final class RunSorter {
     pins.own(taken);
     context.countRun(BackendCalls.CallOutcome.ON_CPU);
     RunBlocks run = runOf(blocks);
-    return new RangedRun(
+    return new BucketedRun(
         context,
         pins,
         run.rows * (Long.BYTES + keyReader.lookupBytes()),
-        new RangeSplitter(context, this, keyReader, run, RunTotals.of(taken).binaryBytes()),
+        new BucketSplitter(context, this, keyReader, run, BlockTotals.of(taken).binaryBytes()),
         groups);
   }
 
   private List<Block> pinOldest(
       Deque<StoredBlock> waiting,
       long mostBytes,
-      Predicate<RunTotals> isAllowed,
+      Predicate<BlockTotals> isAllowed,
       PinnedBlocks pins) {
     List<Block> blocks = new ArrayList<>();
-    RunTotals tried = new RunTotals();
+    BlockTotals tried = new BlockTotals();
     for (StoredBlock block : waiting) {
       tried.add(block);
       boolean fits =
@@ -272,7 +272,11 @@ public final class RunSorter {
    * @return null if it should, because {@link #fits} has become stricter
    */
   public @Nullable RunOrder orderAll(
-      PinnedBlocks pins, List<Block> blocks, RunTotals totals, boolean divisible, OrderStep step) {
+      PinnedBlocks pins,
+      List<Block> blocks,
+      BlockTotals totals,
+      boolean divisible,
+      OrderStep step) {
     return order(
         pins, whole(blocks, totals), (int) totals.rows(), null, divisible, step, outcome -> {});
   }
@@ -297,7 +301,7 @@ public final class RunSorter {
   /** The spans of all but the last kind ascend. */
   enum PartKind {
     WHOLE,
-    RANGE,
+    BUCKET,
     /** Its ties need no breaking. */
     SAMPLE,
     SORTED
@@ -307,7 +311,7 @@ public final class RunSorter {
     return new RunBlocks(blocks, rowBlocks.columns() - 1);
   }
 
-  private RunPart whole(List<Block> blocks, RunTotals totals) {
+  private RunPart whole(List<Block> blocks, BlockTotals totals) {
     RunBlocks run = runOf(blocks);
     return new RunPart(
         run,
@@ -356,7 +360,7 @@ public final class RunSorter {
       pins.close();
       return null;
     }
-    if (ties != null && (part.kind == PartKind.WHOLE || part.kind == PartKind.RANGE)) {
+    if (ties != null && (part.kind == PartKind.WHOLE || part.kind == PartKind.BUCKET)) {
       ties.resolve(context.store(), table, part.run, listed, scratch.address(), count);
     }
     // The table cannot tell groups or peers apart if it lacks some of their keys.

@@ -1,6 +1,25 @@
 /**
- * One run of a sort: rows that wait beside their keys, the ordering of as many as memory holds, and
- * their reading in that order.
+ * One run of a sort: the rows that are ordered together, with no merge.
+ *
+ * <ul>
+ *   <li><b>Storing.</b> {@code RowBlockWriter} stores input as Spark's rows, beside any computed
+ *       keys. {@code BlockTotals} adds up such blocks, to tell when a run is full.
+ *   <li><b>Ordering.</b> {@code RunBlocks} names each row of the pinned blocks by an 8-byte span.
+ *       {@code RunSorter} has {@code KeyReader} copy their keys into the slab, and a back end order
+ *       those. The result is a {@code RunOrder}, whose {@code SortedSpans} say where each next row
+ *       lies.
+ *   <li><b>Ties.</b> {@code TieFinder} gives each {@code TiedGroup} of rows that the back end left
+ *       equal to the caller's {@code TieOrder}. That also orders the rest of a key that {@code
+ *       LongKeyDetector} finds too long to copy.
+ *   <li><b>Buckets.</b> On the CPU, a run whose keys outgrow the slab is a {@code BucketedRun}.
+ *       {@code BucketSplitter} samples bounds, {@code BucketGrouper} puts the spans into {@code
+ *       SpanBuckets}, and each bucket is ordered alone.
+ *   <li><b>On a GPU.</b> A {@code GpuRun} stays blocks of columns, which the GPU decodes, sorts and
+ *       builds rows from.
+ *   <li><b>Reading.</b> Sorted rows leave as {@code OutputRows}: {@code GatheredRows} from where
+ *       they lie, {@code BucketedRows} a bucket at a time, and {@code GpuRows} as a GPU built them.
+ *       Those that must make room wait in a {@code StoredRowQueue}.
+ * </ul>
  *
  * <p>It may use {@code batch}, {@code codec}, {@code device}, {@code memory}, {@code metrics},
  * {@code store} and {@code task}.

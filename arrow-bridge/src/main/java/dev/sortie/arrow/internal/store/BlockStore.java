@@ -27,10 +27,10 @@ public final class BlockStore implements AutoCloseable {
 
   private final TaskServices task;
   private final OperatorStatistics statistics;
-  private final HeapCharge charge;
+  private final HeapUsage charge;
   private final HeapBlocks onHeap;
   private final OffHeapBlocks offHeap = new OffHeapBlocks();
-  private final @Nullable MemoryAccount offHeapAccount;
+  private final @Nullable MemoryGrant offHeapAccount;
   private final DiskBlocks onDisk;
   private final ReusedBuffer staging = ReusedBuffer.forUsualBlocks();
   private @Nullable Runnable lastResort;
@@ -45,9 +45,9 @@ public final class BlockStore implements AutoCloseable {
     this.task = task;
     this.statistics = statistics;
 
-    offHeapAccount = task.offHeap().map(MemoryAccount::new).orElse(null);
+    offHeapAccount = task.offHeap().map(MemoryGrant::new).orElse(null);
     onHeap = new HeapBlocks(pages);
-    charge = new HeapCharge(this, task.heap(), onHeap);
+    charge = new HeapUsage(this, task.heap(), onHeap);
     onDisk = new DiskBlocks(task, statistics);
   }
 
@@ -144,7 +144,7 @@ public final class BlockStore implements AutoCloseable {
   private void cover() {
     long missing = charge.missingBytes();
     if (missing > 0) {
-      charge.askFor(missing + MemoryAccount.STEP_BYTES);
+      charge.askFor(missing + MemoryGrant.STEP_BYTES);
       spillWhatIsMissing();
     }
   }
@@ -152,7 +152,7 @@ public final class BlockStore implements AutoCloseable {
   private void spillWhatIsMissing() {
     long missing = charge.missingBytes();
     if (missing > 0) {
-      spillForItself(missing + HeapCharge.FREE_BYTES);
+      spillForItself(missing + HeapUsage.FREE_BYTES);
     }
   }
 
@@ -286,7 +286,7 @@ public final class BlockStore implements AutoCloseable {
    */
   public long spill(long bytes) {
     synchronized (this) {
-      long askedAhead = Math.max(0, -charge.missingBytes() - 2 * MemoryAccount.STEP_BYTES);
+      long askedAhead = Math.max(0, -charge.missingBytes() - 2 * MemoryGrant.STEP_BYTES);
       if (bytes > askedAhead) {
         spillPages(bytes - askedAhead, true);
       }
@@ -300,7 +300,7 @@ public final class BlockStore implements AutoCloseable {
   /** The same for the off-heap pool. */
   public long spillOffHeap(long bytes) {
     synchronized (this) {
-      List<StoredBlock> chosen = offHeap.newest(Math.max(bytes, MemoryAccount.STEP_BYTES));
+      List<StoredBlock> chosen = offHeap.newest(Math.max(bytes, MemoryGrant.STEP_BYTES));
       onDisk.add(
           chosen, block -> ByteBuffer.wrap(load(block, stagingFor(block), 0), 0, block.length));
       chosen.forEach(offHeap::remove);
@@ -319,7 +319,7 @@ public final class BlockStore implements AutoCloseable {
    * reading.
    */
   private synchronized void spillPages(long bytes, boolean forAnother) {
-    long wanted = Math.max(bytes, MemoryAccount.STEP_BYTES) - onHeap.dropEmpty();
+    long wanted = Math.max(bytes, MemoryGrant.STEP_BYTES) - onHeap.dropEmpty();
     if (!forAnother && onHeap.lastingBytes() < MIN_SPILL_BYTES) {
       return;
     }

@@ -15,11 +15,11 @@ import java.util.function.BiFunction;
  * block  | each row's length: 4 | the rows |
  * </pre>
  */
-final class RowQueue implements OutputRows {
+final class StoredRowQueue implements OutputRows {
   private final BlockStore store;
   private final Deque<StoredBlock> blocks = new ArrayDeque<>();
 
-  RowQueue(BlockStore store) {
+  StoredRowQueue(BlockStore store) {
     this.store = store;
   }
 

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 /**
  * Watches a sort's input for keys whose binaries cost more to copy into the slab than to compare.
  */
-final class LongBinaries {
+final class LongKeyDetector {
   /** Of each binary, once they have turned out long. */
   static final int KEPT_BYTES = 32;
 
@@ -18,9 +18,9 @@ final class LongBinaries {
   private static final int MIN_BYTES = 64 << 10;
 
   private final int[] binaryKeys;
-  private final RunTotals input = new RunTotals();
+  private final BlockTotals input = new BlockTotals();
 
-  LongBinaries(List<KeyColumn> keys) {
+  LongKeyDetector(List<KeyColumn> keys) {
     binaryKeys =
         IntStream.range(0, keys.size())
             .filter(key -> keys.get(key).kind() == KeyColumn.Kind.BYTES)

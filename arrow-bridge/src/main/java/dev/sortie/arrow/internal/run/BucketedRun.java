@@ -9,23 +9,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run whose keys outgrow the slab, and so is sorted a range at a time. It owns its blocks. The
+ * A run whose keys outgrow the slab, and so is sorted a bucket at a time. It owns its blocks. The
  * caller holds the lock of the task's memory.
  */
-public final class RangedRun implements AutoCloseable {
+public final class BucketedRun implements AutoCloseable {
 
   private final OperatorContext context;
   final PinnedBlocks pins;
-  private final RangeSplitter splitter;
+  private final BucketSplitter splitter;
   private final @Nullable GroupCut groups;
   private long reservedBytes;
 
   /** The splitter takes so much of the heap. */
-  RangedRun(
+  BucketedRun(
       OperatorContext context,
       PinnedBlocks pins,
       long splitterBytes,
-      RangeSplitter splitter,
+      BucketSplitter splitter,
       @Nullable GroupCut groups) {
     this.context = context;
     this.pins = pins;
@@ -39,15 +39,15 @@ public final class RangedRun implements AutoCloseable {
     context.store().reserve(bytes);
   }
 
-  /** The next range, which the caller closes before it asks again. Null after the last. */
+  /** The next bucket, which the caller closes before it asks again. Null after the last. */
   public @Nullable RunOrder next() {
     synchronized (context.store()) {
       context.store().requireOpen();
     }
     long start = System.nanoTime();
-    RunOrder range = splitter.sortNext(groups);
+    RunOrder bucket = splitter.sortNext(groups);
     context.statistics().sortNanos += System.nanoTime() - start;
-    return range;
+    return bucket;
   }
 
   boolean sharesSlab() {
@@ -56,12 +56,12 @@ public final class RangedRun implements AutoCloseable {
 
   /** The result takes the run over, and closes it. */
   public OutputRows gather() {
-    return new RangedRows(context.store(), this, splitter.hasTieOrder());
+    return new BucketedRows(context.store(), this, splitter.hasTieOrder());
   }
 
   /**
-   * Sorts the remaining ranges in a slab of their own, which the caller closes after the last. When
-   * the store must spill, another operator or thread may be using the task's.
+   * Sorts the remaining buckets in a slab of their own, which the caller closes after the last.
+   * When the store must spill, another operator or thread may be using the task's.
    */
   TaskSlab leaveTasksSlab() {
     TaskSlab own = context.engine().openTask(List.of(), 0);

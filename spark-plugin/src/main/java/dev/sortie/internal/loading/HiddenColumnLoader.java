@@ -11,12 +11,12 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /** Has Spark evaluate a layout's hidden columns, a row at a time, and turns them into columns. */
-final class HiddenColumns {
+final class HiddenColumnLoader {
   private final Function<InternalRow, UnsafeRow> values;
   private final RowTransposer rows;
   private final ColumnForm[] storages;
 
-  HiddenColumns(RowLayout layout, int partition) {
+  HiddenColumnLoader(RowLayout layout, int partition) {
     Preconditions.checkArgument(
         layout.hiddenTypes().stream().noneMatch(KeyWriter::isNeededFor),
         "A back end cannot order collated or nested keys");

@@ -10,25 +10,25 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a run that is sorted by ranges. A range is sorted when the one before it has been
+ * The rows of a run that is sorted by buckets. A bucket is sorted when the one before it has been
  * read, so that its rows are still in the cache when they are gathered. The reader holds the lock
  * of the task's memory, and the store's lock guards the rest.
  */
-final class RangedRows implements OutputRows {
+final class BucketedRows implements OutputRows {
   private final BlockStore store;
 
-  /** Empty only after the last row, or while the reader sorts the next range. */
+  /** Empty only after the last row, or while the reader sorts the next bucket. */
   private final Deque<GatheredRows> sorted = new ArrayDeque<>();
 
-  private @Nullable RangedRun run;
+  private @Nullable BucketedRun run;
 
-  /** It may have lost a range. */
+  /** It may have lost a bucket. */
   private @Nullable Throwable failedSpill;
 
   /**
    * @param sortsAllNow for an order that no other thread may work out, as one that spills might
    */
-  RangedRows(BlockStore store, RangedRun run, boolean sortsAllNow) {
+  BucketedRows(BlockStore store, BucketedRun run, boolean sortsAllNow) {
     this.store = store;
     this.run = run;
     sortMore(sortsAllNow);
@@ -37,7 +37,7 @@ final class RangedRows implements OutputRows {
   /** No spill can come between, since there is no last resort meanwhile. */
   private void sortMore(boolean sortsAll) {
     if (run != null) {
-      // Each range would otherwise make the slab's occupant, such as an exchange, cut a tiny run.
+      // Each bucket would otherwise make the slab's occupant, such as an exchange, cut a tiny run.
       if (sortsAll || run.sharesSlab()) {
         addAll(run);
       } else {
@@ -53,20 +53,21 @@ final class RangedRows implements OutputRows {
     }
   }
 
-  private void addAll(RangedRun from) {
-    for (RunOrder range = from.next(); range != null; range = from.next()) {
-      RowSpans kept = range.rows().copy(range.count());
-      sorted.add(new GatheredRows(store, from.pins, kept, 0, range.count(), kept::free));
-      range.close();
+  private void addAll(BucketedRun from) {
+    for (RunOrder bucket = from.next(); bucket != null; bucket = from.next()) {
+      SortedSpans kept = bucket.rows().copy(bucket.count());
+      sorted.add(new GatheredRows(store, from.pins, kept, 0, bucket.count(), kept::free));
+      bucket.close();
     }
   }
 
-  private boolean addNext(RangedRun from) {
-    RunOrder range = from.next();
-    if (range != null) {
-      sorted.add(new GatheredRows(store, from.pins, range.rows(), 0, range.count(), range::close));
+  private boolean addNext(BucketedRun from) {
+    RunOrder bucket = from.next();
+    if (bucket != null) {
+      sorted.add(
+          new GatheredRows(store, from.pins, bucket.rows(), 0, bucket.count(), bucket::close));
     }
-    return range != null;
+    return bucket != null;
   }
 
   @Override
@@ -95,7 +96,7 @@ final class RangedRows implements OutputRows {
   }
 
   private void spill() {
-    RangedRun spilling = requireNonNull(run);
+    BucketedRun spilling = requireNonNull(run);
     store.onLastResort(null);
     try (TaskSlab unused = spilling.leaveTasksSlab()) {
       sorted.forEach(GatheredRows::spill);

@@ -4,7 +4,7 @@ package dev.sortie.arrow.internal.store;
  * What a store holds on the heap, against what it has been granted. The store's lock guards the
  * counts. The methods that may call the memory manager must be called without it.
  */
-final class HeapCharge {
+final class HeapUsage {
   /** Held without asking, so that a task with no memory left still spills many blocks at once. */
   static final long FREE_BYTES = 1 << 20;
 
@@ -12,7 +12,7 @@ final class HeapCharge {
   private static final long HANDLE_BYTES = 192;
 
   private final Object lock;
-  private final MemoryAccount account;
+  private final MemoryGrant account;
   private final HeapBlocks blocks;
 
   /** Of handles, and of what the operator holds outside the store. */
@@ -20,10 +20,10 @@ final class HeapCharge {
 
   private boolean closed;
 
-  HeapCharge(Object lock, ExecutionMemory pool, HeapBlocks blocks) {
+  HeapUsage(Object lock, ExecutionMemory pool, HeapBlocks blocks) {
     this.lock = lock;
     this.blocks = blocks;
-    account = new MemoryAccount(pool);
+    account = new MemoryGrant(pool);
   }
 
   void addHandles(int count) {

@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
  * What the task's memory manager has granted one store. That manager may tell the store to spill,
  * so it is never called under a lock.
  */
-final class MemoryAccount {
+final class MemoryGrant {
   /** It asks for this much more than it needs, and keeps twice as much, to make few calls. */
   static final long STEP_BYTES = 2 << 20;
 
@@ -15,7 +15,7 @@ final class MemoryAccount {
   private int threadsInManager;
   private boolean closed;
 
-  MemoryAccount(ExecutionMemory pool) {
+  MemoryGrant(ExecutionMemory pool) {
     this.pool = pool;
   }
 

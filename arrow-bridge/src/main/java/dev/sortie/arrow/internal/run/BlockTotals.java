@@ -3,20 +3,20 @@ package dev.sortie.arrow.internal.run;
 import dev.sortie.arrow.internal.store.StoredBlock;
 
 /** Adds up blocks. */
-public final class RunTotals {
+public final class BlockTotals {
   private int blocks;
   private long rows;
   private long storedBytes;
   private long rowBytes;
   private long binaryBytes;
 
-  public static RunTotals of(Iterable<StoredBlock> blocks) {
-    RunTotals totals = new RunTotals();
+  public static BlockTotals of(Iterable<StoredBlock> blocks) {
+    BlockTotals totals = new BlockTotals();
     blocks.forEach(totals::add);
     return totals;
   }
 
-  public RunTotals add(StoredBlock block) {
+  public BlockTotals add(StoredBlock block) {
     blocks++;
     rows += block.rows;
     storedBytes += block.length;

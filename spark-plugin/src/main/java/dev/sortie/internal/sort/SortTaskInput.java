@@ -11,12 +11,12 @@ import dev.sortie.internal.rows.RowSourceIterator;
 import scala.collection.Iterator;
 
 /** One partition for a sort to read. */
-sealed interface PartitionInput {
+sealed interface SortTaskInput {
   /** Any input can be read as Spark's. */
   InputCursor cursor(OperatorContext context, RowLayout layout);
 
   /** Rows or columnar batches. */
-  record Items(InputCursor items) implements PartitionInput {
+  record Items(InputCursor items) implements SortTaskInput {
     @Override
     public InputCursor cursor(OperatorContext context, RowLayout layout) {
       return items;
@@ -28,7 +28,7 @@ sealed interface PartitionInput {
    *
    * @param inRanges whether their partitions are ranges of the sort's leading keys
    */
-  record Blocks(Iterator<TaggedBlock> blocks, boolean inRanges) implements PartitionInput {
+  record Blocks(Iterator<TaggedBlock> blocks, boolean inRanges) implements SortTaskInput {
     BlockSequencer collectWhileTheyFit(
         OperatorContext context, RowLayout layout, boolean byPartition) {
       BlockSequencer ordered =

@@ -6,7 +6,7 @@ import dev.sortie.kernels.internal.Memory;
 import java.util.Arrays;
 
 /** Where a run's rows lie in their pinned blocks, in sorted order. The next run reuses it. */
-public final class RowSpans {
+public final class SortedSpans {
   /** Runs up to this size reuse the same array. */
   private static final int KEPT_SPANS = 1 << 18;
 
@@ -32,7 +32,7 @@ public final class RowSpans {
   @SuppressWarnings("UnusedVariable")
   private int touched;
 
-  RowSpans(BlockStore store) {
+  SortedSpans(BlockStore store) {
     this.store = store;
   }
 
@@ -76,9 +76,9 @@ public final class RowSpans {
   }
 
   /** The first so many, which outlast the next run, until they are {@linkplain #free freed}. */
-  RowSpans copy(int count) {
+  SortedSpans copy(int count) {
     store.reserve(8L * count);
-    RowSpans copy = new RowSpans(store);
+    SortedSpans copy = new SortedSpans(store);
     copy.own = copyOfRange(0, count);
     copy.show(run, copy.own);
     return copy;

@@ -1,9 +1,9 @@
 package dev.sortie.arrow.internal.run;
 
-import static dev.sortie.arrow.internal.run.SpanRanges.CHUNK_ROWS;
+import static dev.sortie.arrow.internal.run.SpanBuckets.CHUNK_ROWS;
 import static java.util.Objects.requireNonNull;
 
-import dev.sortie.arrow.internal.run.RangeGrouper.SpanBounds;
+import dev.sortie.arrow.internal.run.BucketGrouper.SpanBounds;
 import dev.sortie.arrow.internal.run.RunSorter.PartKind;
 import dev.sortie.arrow.internal.run.RunSorter.RunPart;
 import dev.sortie.arrow.internal.task.OperatorContext;
@@ -22,23 +22,23 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a run into ranges of its keys that each fit the slab, so that it needs no merge. Bounds come
- * from a sample, and only spans move. The span is the last key, so ranges are even however many
- * rows tie, and one that is still too large can be cut again. Only rows that a {@link TieOrder}
- * must order stay together, and those need no slab for it.
+ * Cuts a run into buckets, each an interval of its keys that fits the slab, so that it needs no
+ * merge. Bounds come from a sample, and only spans move. The span is the last key, so buckets are
+ * even however many rows tie, and one that is still too large can be cut again. Only rows that a
+ * {@link TieOrder} must order stay together, and those need no slab for it.
  */
-final class RangeSplitter {
-  /** A range that takes this much of the slab fits a second-level cache with its rows. */
-  private static final long RANGE_BYTES = 340 << 10;
+final class BucketSplitter {
+  /** A bucket that takes this much of the slab fits a second-level cache with its rows. */
+  private static final long BUCKET_BYTES = 340 << 10;
 
-  /** More, unless the slab demands them, leave too few rows of a range in each block. */
-  private static final int USUAL_RANGES = 512;
+  /** More, unless the slab demands them, leave too few rows of a bucket in each block. */
+  private static final int USUAL_BUCKETS = 512;
 
-  private static final int MAX_RANGES = 1000;
-  private static final int SAMPLES_PER_RANGE = 16;
+  private static final int MAX_BUCKETS = 1000;
+  private static final int SAMPLES_PER_BUCKET = 16;
 
   /** Where long keys leave room for only a small sample. */
-  private static final int LEAST_SAMPLES_PER_RANGE = 4;
+  private static final int LEAST_SAMPLES_PER_BUCKET = 4;
 
   final RunBlocks run;
   private OperatorContext context;
@@ -47,13 +47,13 @@ final class RangeSplitter {
   private final SplittableRandom random = new SplittableRandom(0);
   private final long allBinaryBytes;
 
-  /** The first is a range of the second, and so on. */
-  private final Deque<SpanRanges> splits = new ArrayDeque<>();
+  /** The first is a bucket of the second, and so on. */
+  private final Deque<SpanBuckets> splits = new ArrayDeque<>();
 
   private boolean hasStarted;
-  private @Nullable TiedRange tied;
+  private @Nullable TiedBucket tied;
 
-  RangeSplitter(
+  BucketSplitter(
       OperatorContext context,
       RunSorter sorter,
       KeyReader keyReader,
@@ -70,13 +70,13 @@ final class RangeSplitter {
     return sorter.ties() != null;
   }
 
-  /** With a tie order, no range may be left. */
+  /** With a tie order, no bucket may be left. */
   void continueIn(OperatorContext other) {
     context = other;
     sorter = new RunSorter(other, other.newBackendCalls(), sorter.schema);
   }
 
-  /** Sorts the next range that has rows. Returns null after the last. */
+  /** Sorts the next bucket that has rows. Returns null after the last. */
   @Nullable RunOrder sortNext(@Nullable GroupCut groups) {
     RunPart part = null;
     if (!hasStarted) {
@@ -98,20 +98,20 @@ final class RangeSplitter {
     return part == null ? null : sorter.orderPart(part, groups);
   }
 
-  /** Returns the range if it has rows and fits, and otherwise arranges for its parts to follow. */
+  /** Returns the bucket if it has rows and fits, and otherwise arranges for its parts to follow. */
   private @Nullable RunPart open(List<long[]> spans, long binaryBytes, boolean allTie) {
-    RunPart range = part(PartKind.RANGE, spans, binaryBytes);
-    if (fits(range, 1)) {
-      return range.rows() == 0 ? null : range;
+    RunPart bucket = part(PartKind.BUCKET, spans, binaryBytes);
+    if (fits(bucket, 1)) {
+      return bucket.rows() == 0 ? null : bucket;
     }
     if (allTie) {
-      tied = new TiedRange(spans, range.rows());
+      tied = new TiedBucket(spans, bucket.rows());
     } else {
-      SpanBounds bounds = pickBounds(spans, range);
+      SpanBounds bounds = pickBounds(spans, bucket);
       splits.push(
-          new SpanRanges(
+          new SpanBuckets(
               spans,
-              new RangeGrouper(
+              new BucketGrouper(
                   context, keyReader, sorter.orderedKeys(), run, bounds, splits.isEmpty())));
     }
     return null;
@@ -122,13 +122,13 @@ final class RangeSplitter {
   }
 
   /** Rows that the tie-breaker has ordered, given out in parts that fit. */
-  private final class TiedRange {
+  private final class TiedBucket {
     private final IntToLongFunction spans;
     private final int[] order;
     private int next;
     private int step = CHUNK_ROWS;
 
-    TiedRange(List<long[]> chunks, int rows) {
+    TiedBucket(List<long[]> chunks, int rows) {
       spans = row -> chunks.get(row / CHUNK_ROWS)[row % CHUNK_ROWS];
       context.store().reserve(8L * rows);
       order = requireNonNull(sorter.ties()).order(context.store(), run, spans, rows);
@@ -187,22 +187,22 @@ final class RangeSplitter {
         });
   }
 
-  /** The largest row of the sample is no bound, so no range has all the rows unless they tie. */
+  /** The largest row of the sample is no bound, so no bucket has all the rows unless they tie. */
   private SpanBounds pickBounds(List<long[]> spans, RunPart whole) {
     long bytes = sorter.slabBytes(whole.rows(), whole.binaryBytes());
     long needed = bytes / (context.memory().slabLimit() / 2) + 1;
     long wanted =
-        Math.min(MAX_RANGES, Math.max(needed, Math.min(USUAL_RANGES, bytes / RANGE_BYTES)));
+        Math.min(MAX_BUCKETS, Math.max(needed, Math.min(USUAL_BUCKETS, bytes / BUCKET_BYTES)));
     RunPart sample;
-    int size = (int) Math.min(whole.rows(), wanted * SAMPLES_PER_RANGE);
+    int size = (int) Math.min(whole.rows(), wanted * SAMPLES_PER_BUCKET);
     do {
       List<long[]> drawn = List.of(draw(spans, whole.rows(), Math.max(2, size)));
       sample = part(PartKind.SAMPLE, drawn, binaryBytes(drawn));
       size = size * 2 / 3;
     } while (!fits(sample, 2));
     int count = sample.rows();
-    int ranges = (int) Math.max(2, Math.min(wanted, count / LEAST_SAMPLES_PER_RANGE));
-    int[] places = IntStream.range(1, ranges).map(i -> i * count / ranges - 1).toArray();
+    int buckets = (int) Math.max(2, Math.min(wanted, count / LEAST_SAMPLES_PER_BUCKET));
+    int[] places = IntStream.range(1, buckets).map(i -> i * count / buckets - 1).toArray();
     try (RunOrder ordered = sorter.orderPart(sample, null)) {
       long[] sorted = ordered.rows().copyOfRange(0, count);
       if (sorter.ties() != null) {
@@ -213,7 +213,7 @@ final class RangeSplitter {
     }
   }
 
-  /** No bound parts rows that tie, and a key that repeats in the sample has a range to itself. */
+  /** No bound parts rows that tie, and a key that repeats in the sample has a bucket to itself. */
   private SpanBounds boundsAroundTies(RunOrder sample, long[] sorted, int[] places) {
     LongStream.Builder rows = LongStream.builder();
     LongStream.Builder lastSpans = LongStream.builder();

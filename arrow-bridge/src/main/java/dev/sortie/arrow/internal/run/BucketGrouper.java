@@ -16,17 +16,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Groups spans by the range that their rows' keys fall in.
+ * Groups spans by the bucket that their rows' keys fall in.
  *
  * <pre>
- * slab  | the bounds' spans and keys | some rows' spans and keys | work | their ranges |
+ * slab  | the bounds' spans and keys | some rows' spans and keys | work | their buckets |
  * </pre>
  */
-final class RangeGrouper {
+final class BucketGrouper {
   /** Rows whose keys take this much stay in the cache while they are searched for. */
   private static final long STEP_BYTES = 2 << 20;
 
-  // Rows are moved if so many of a block fall in each range, and they are no wider.
+  // Rows are moved if so many of a block fall in each bucket, and they are no wider.
   private static final int LEAST_NEIGHBOURS = 2;
   private static final int MOST_MOVED_ROW_BYTES = 128;
 
@@ -38,14 +38,14 @@ final class RangeGrouper {
   private final RunBlocks run;
   private final List<KeyColumn> keysAndSpan;
   private final long boundBytes;
-  private int step = SpanRanges.CHUNK_ROWS;
-  private int[] ranges = new int[0];
+  private int step = SpanBuckets.CHUNK_ROWS;
+  private int[] buckets = new int[0];
   private long[] ungrouped = new long[0];
   private @Nullable Slab slab;
   private Table boundKeys = new Table(0, List.of());
 
   /**
-   * Where each range but the last ends.
+   * Where each bucket but the last ends.
    *
    * @param rows the spans of the rows that have the bounds' keys
    * @param lastSpans of the rows that tie with a bound, those up to this span come before it
@@ -55,13 +55,13 @@ final class RangeGrouper {
     static final long NO_TIES = -1;
     static final long ALL_TIES = Long.MAX_VALUE;
 
-    int ranges() {
+    int buckets() {
       return rows.length + 1;
     }
 
     /** A bound that leaves out its ties is followed by the same one with them. */
-    boolean enclosesOneKey(int range) {
-      return range > 0 && lastSpans[range - 1] == NO_TIES;
+    boolean enclosesOneKey(int bucket) {
+      return bucket > 0 && lastSpans[bucket - 1] == NO_TIES;
     }
   }
 
@@ -70,7 +70,7 @@ final class RangeGrouper {
    *
    * @param hasWholeBlocks whether each chunk lists whole blocks, whose rows have not been moved
    */
-  RangeGrouper(
+  BucketGrouper(
       OperatorContext context,
       KeyReader keyReader,
       List<KeyColumn> keys,
@@ -87,33 +87,33 @@ final class RangeGrouper {
     boundBytes = tableBytes(bounds.rows, 0, bounds.rows.length);
   }
 
-  /** Keeps the order within each range, and returns where each starts and the last ends. */
+  /** Keeps the order within each bucket, and returns where each starts and the last ends. */
   int[] group(long[] chunk) {
-    if (ranges.length < chunk.length) {
-      ranges = new int[chunk.length];
+    if (buckets.length < chunk.length) {
+      buckets = new int[chunk.length];
       ungrouped = new long[chunk.length];
     }
     for (int from = 0; from < chunk.length; ) {
-      from += findRanges(chunk, from);
+      from += findBuckets(chunk, from);
     }
     System.arraycopy(chunk, 0, ungrouped, 0, chunk.length);
     if (hasWholeBlocks) {
       moveRows(chunk);
     }
-    return scatter(ungrouped, ranges, chunk);
+    return scatter(ungrouped, buckets, chunk);
   }
 
   /**
-   * Each narrow row of a range would miss the cache twice, for its key and for its copy. Moving it
-   * next to the range's others in its block, which is in the cache now, costs far less.
+   * Each narrow row of a bucket would miss the cache twice, for its key and for its copy. Moving it
+   * next to the bucket's others in its block, which is in the cache now, costs far less.
    */
   private void moveRows(long[] chunk) {
-    int[] work = new int[bounds.ranges() + 1];
+    int[] work = new int[bounds.buckets() + 1];
     for (int from = 0; from < chunk.length; ) {
       Block block = run.blocks.get(RunBlocks.block(chunk[from]));
-      if (block.rows() >= LEAST_NEIGHBOURS * bounds.ranges()
+      if (block.rows() >= LEAST_NEIGHBOURS * bounds.buckets()
           && block.rowBytes() <= MOST_MOVED_ROW_BYTES * block.rows()) {
-        run.regroup(ungrouped, ranges, from, work, rowCopy.apply(block.rowBytes()));
+        run.regroup(ungrouped, buckets, from, work, rowCopy.apply(block.rowBytes()));
       }
       from += block.rows();
     }
@@ -125,7 +125,7 @@ final class RangeGrouper {
 
   /** Each count is two places on, so that the filling leaves each start in its own. */
   private int[] scatter(long[] from, int[] ids, long[] to) {
-    int[] next = new int[bounds.ranges() + 2];
+    int[] next = new int[bounds.buckets() + 2];
     for (int i = 0; i < to.length; i++) {
       next[ids[i] + 2]++;
     }
@@ -139,7 +139,7 @@ final class RangeGrouper {
   }
 
   /** Does as many of the rows as the slab has room for, and returns how many. */
-  private int findRanges(long[] chunk, int from) {
+  private int findBuckets(long[] chunk, int from) {
     long room = Math.min(context.memory().slabLimit() - boundBytes, STEP_BYTES);
     int count;
     long tableBytes;
@@ -151,7 +151,7 @@ final class RangeGrouper {
               Math.max(
                   1,
                   Math.min(
-                      SpanRanges.CHUNK_ROWS, room * 4 / 5 * count / stepBytes(tableBytes, count)));
+                      SpanBuckets.CHUNK_ROWS, room * 4 / 5 * count / stepBytes(tableBytes, count)));
     } while (count > 1 && stepBytes(tableBytes, count) > room);
     Slab claimed = context.claimSlab(boundBytes + stepBytes(tableBytes, count));
     if (claimed != slab) {
@@ -163,7 +163,7 @@ final class RangeGrouper {
     long work = claimed.address + boundBytes + tableBytes;
     long ids = work + RangeWords.BUFFER_BYTES;
     new RangeSearch(rows, keysAndSpan, boundKeys).findPartitions(ids, work);
-    Memory.copyToArray(ids, ranges, 4L * from, 4L * count);
+    Memory.copyToArray(ids, buckets, 4L * from, 4L * count);
     return count;
   }
 

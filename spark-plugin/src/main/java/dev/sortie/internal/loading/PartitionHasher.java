@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Finds a hash exchange's partitions from a batch's columns, by Spark's own hash functions. That
  * takes no row and no generated code.
  */
-final class HashedPartitions {
+final class PartitionHasher {
   private static final int SEED = 42;
 
   /** The types that it takes, each with a value on which another way to hash it would differ. */
@@ -43,13 +43,13 @@ final class HashedPartitions {
   private final List<BoundReference> keys;
   private final int partitions;
 
-  private HashedPartitions(List<BoundReference> keys, int partitions) {
+  private PartitionHasher(List<BoundReference> keys, int partitions) {
     this.keys = keys;
     this.partitions = partitions;
   }
 
   /** Null unless the layout's only hidden column is a partition by such a hash of plain columns. */
-  static @Nullable HashedPartitions of(RowLayout layout) {
+  static @Nullable PartitionHasher of(RowLayout layout) {
     if (!(layout.hidden.size() == 1
         && layout.hidden.get(0) instanceof Pmod id
         && id.right() instanceof Literal count
@@ -64,7 +64,7 @@ final class HashedPartitions {
       return null;
     }
     var ours =
-        new HashedPartitions(hashed.stream().map(BoundReference.class::cast).toList(), partitions);
+        new PartitionHasher(hashed.stream().map(BoundReference.class::cast).toList(), partitions);
     return ours.agreesWith(id.left(), layout.fields()) ? ours : null;
   }
 
