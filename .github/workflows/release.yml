@@ -10,13 +10,14 @@ permissions:
 jobs:
   build:
     runs-on: ubuntu-latest
-    container: nvidia/cuda:13.0.0-devel-ubuntu24.04
+    # Code from CUDA 12 runs on drivers from 525.
+    container: nvidia/cuda:12.9.1-devel-ubuntu24.04
     steps:
       - run: apt-get update -qq && apt-get install -y -qq git curl unzip python3-pip openjdk-17-jdk-headless
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: bin/release dist "$GITHUB_REF_NAME"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: release
           path: dist
@@ -27,7 +28,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: dist

@@ -72,6 +72,22 @@ class FakeDriverStartTest {
     driver.assertNothingLeaked();
   }
 
+  /** For CUDA 12 that is driver 525, which cannot compile a later minor version's PTX. */
+  @Test
+  void startsOnTheFirstDriverOfItsToolkitsMajorVersion() {
+    int first = 1000 * Integer.parseInt(CudaDriver.builtText("toolkit-version"));
+    String built = CudaDriver.builtText("architectures").split(" ", 2)[0];
+    driver.set(Word.CAPABILITY, Integer.parseInt(built.substring("sm_".length())));
+    driver.set(Word.REFUSES_PTX, 1);
+    driver.set(Word.DRIVER_VERSION, first);
+    assertDoesNotThrow(() -> CudaBackend.open(0, 0).close());
+
+    driver.set(Word.DRIVER_VERSION, first - 1);
+    assertEquals(
+        GpuObstacle.OLD_DRIVER,
+        assertThrows(DeviceException.class, () -> CudaBackend.open(0, 0)).obstacle());
+  }
+
   @Test
   void saysThatTheDriverIsTooOldForThePtx() {
     driver.set(Word.CAPABILITY, 190);
