@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the wheel, and tests it as installed, from outside the checkout.
-# PYTHON must have pyspark, pytest, pip, setuptools and wheel.
+# PYTHON must have pyspark, pandas, pyarrow, pytest, pip, setuptools and wheel.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 python=${PYTHON:-python3}

@@ -1,5 +1,6 @@
 """The installed wheel, on real PySpark. A JVM lasts as long as its Python, so each gets its own."""
 
+import hashlib
 import json
 import os
 import shlex
@@ -7,8 +8,10 @@ import subprocess
 import sys
 import textwrap
 import zipfile
+from pathlib import Path
 
 import pytest
+from pyarrow import parquet
 from pyspark.sql import SparkSession
 
 import sortie_spark
@@ -71,6 +74,29 @@ def test_sorts_through_sortie_and_assess_sees_it(tmp_path):
     assessed = python("-m", "sortie_spark", "assess", "logs", "--json", "found.json")
     assert "SortieSort [id DESC NULLS LAST]: 5 rows; taken by Sortie" in assessed.stdout
     assert json.loads((tmp_path / "found.json").read_text())["applications"][0]["ranOnSortie"]
+
+
+def test_writes_a_sorted_table_through_sorties_writer(tmp_path):
+    assert Path(__file__).parents[2] not in Path(sortie_spark.jar_path()).parents
+    lines = printed_by(
+        """
+        spark = sortie_spark.configure(builder).getOrCreate()
+        spark.conf.set("spark.sql.adaptive.coalescePartitions.enabled", False)
+        spark.conf.set("spark.sql.shuffle.partitions", 3)
+        rows = spark.range(0, 30_000, 1, 2).selectExpr("id", "md5(string(id)) key")
+        rows.orderBy("key").write.saveAsTable("sorted")
+        by_group = rows.groupBy("key").applyInPandas(lambda group: group, rows.schema)
+        print(sortie_spark.explain(by_group))
+        """
+    )
+    assert lines == ["Sort by key ASC NULLS FIRST: taken by Sortie"]
+
+    files = sorted((tmp_path / "spark-warehouse" / "sorted").glob("*.parquet"))
+    assert len(files) == 3
+    assert all(b"sortie.version" in parquet.read_metadata(file).metadata for file in files)
+    written = [row for file in files for row in parquet.read_table(file).to_pylist()]
+    expected = [{"id": n, "key": hashlib.md5(b"%d" % n).hexdigest()} for n in range(30_000)]
+    assert written == sorted(expected, key=lambda row: row["key"])
 
 
 def test_says_to_restart_the_kernel_once_a_jvm_runs():
