@@ -98,11 +98,14 @@ final class MarkedTask {
   private FileTemplate template(FileKind kind) {
     StockAppender.PageSettings settings = kind.settings;
     CompressionCodecName codec = PageCodecs.named(settings.codec());
+    // parquet-java ends a page within a tenth of its size. An open page counts as plain values, so
+    // with larger ones a file would seem to reach a small target that Iceberg's does not.
+    int pageBytes = settings.pageBytes() - settings.pageBytes() / 10;
     var pages =
         new PageLayout(
             kind.columns,
             settings.pageRows(),
-            settings.pageBytes(),
+            pageBytes,
             settings.minCheckRows(),
             settings.dictionaryBytes(),
             codec == CompressionCodecName.SNAPPY);

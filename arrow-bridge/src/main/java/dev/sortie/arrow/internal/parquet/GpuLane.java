@@ -25,6 +25,7 @@ final class GpuLane implements RowLane {
   /** One of a GPU's threads walks a whole inner array, so with longer ones the CPU is quicker. */
   private static final int MOST_NESTED_ROW_BYTES = 64 << 10;
 
+  private final PageLayout layout;
   private final CpuLane cpu;
   private final PageCalls calls;
   private final PageSizeForecast forecast;
@@ -39,6 +40,7 @@ final class GpuLane implements RowLane {
 
   private @Nullable RowGroup group;
   private long groupHeldBytes;
+  private long groupRows;
 
   /** Of this row group's rows: those of the pending call, and those before them. */
   private long sentBytes;
@@ -61,6 +63,7 @@ final class GpuLane implements RowLane {
       PageSizeForecast forecast,
       boolean isGpuRequired,
       Runnable giveBack) {
+    this.layout = layout;
     this.cpu = cpu;
     this.calls = calls;
     this.forecast = forecast;
@@ -79,6 +82,7 @@ final class GpuLane implements RowLane {
     group = next;
     cpu.start(next);
     groupHeldBytes = 0;
+    groupRows = 0;
     encodedBytes = 0;
     isOnCpu = false;
     startCall();
@@ -111,6 +115,7 @@ final class GpuLane implements RowLane {
 
   @Override
   public long append(int rowBytes) {
+    groupRows++;
     if (!isOnCpu && !fits(rowBytes)) {
       settle();
       room = calls.freeRoom();
@@ -194,8 +199,7 @@ final class GpuLane implements RowLane {
       settle();
     }
     if (!forecast.hasLearned() && count > 0) {
-      RowGroup trial = group().trialOf(gathered());
-      forecast.learn(bytes, trial.storedBytes(), trial.plainBytes());
+      forecast.learn(bytes, group().trialOf(gathered()));
     }
   }
 
@@ -223,15 +227,17 @@ final class GpuLane implements RowLane {
   /** No call is pending. */
   private void learn() {
     groupHeldBytes = group().heldBytes();
-    forecast.learn(encodedBytes, group().storedBytes(), group().plainBytes());
+    forecast.learn(encodedBytes, group());
   }
 
   @Override
   public long pendingBytes() {
-    int closedBytes = offsets[count - count % pageRows];
+    if (isOnCpu) {
+      return cpu.pendingBytes();
+    }
     return cpu.pendingBytes()
-        + forecast.storedBytes(sentBytes + closedBytes)
-        + forecast.plainBytes(bytes - closedBytes);
+        + forecast.storedBytes(sentBytes + bytes)
+        + forecast.openPageSurplus(layout, groupRows, encodedBytes + sentBytes + bytes);
   }
 
   @Override

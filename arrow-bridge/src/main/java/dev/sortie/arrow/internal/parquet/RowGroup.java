@@ -4,6 +4,7 @@ import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.NativeBuffer;
 import dev.sortie.kernels.internal.cpu.parquet.CpuPageEncoder;
 import dev.sortie.kernels.internal.parquet.ChunkDictionary;
+import dev.sortie.kernels.internal.parquet.Conversion;
 import dev.sortie.kernels.internal.parquet.EncodedPage;
 import dev.sortie.kernels.internal.parquet.LeafColumn;
 import dev.sortie.kernels.internal.parquet.PageSink;
@@ -24,9 +25,11 @@ public final class RowGroup implements PageSink {
   private final NativeBuffer buffer;
   private final List<ChunkDictionary> dictionaries = new ArrayList<>();
   private final List<List<StoredPage>> chunks = new ArrayList<>();
+  private final long[] columnStoredBytes;
+  private final long[] columnPlainBits;
   private long pageCount;
   private long bodyBytes;
-  private long plainBytes;
+
   private long boundBytes;
 
   /** A dictionary page's compressed body. */
@@ -37,6 +40,8 @@ public final class RowGroup implements PageSink {
   RowGroup(FileLayout layout, NativeBuffer buffer) {
     this.layout = layout;
     this.buffer = buffer;
+    columnStoredBytes = new long[layout.pages().columns().size()];
+    columnPlainBits = new long[columnStoredBytes.length];
     for (LeafColumn column : layout.pages().columns()) {
       dictionaries.add(new ChunkDictionary(column, layout.dictionaries()));
       chunks.add(new ArrayList<>());
@@ -68,8 +73,13 @@ public final class RowGroup implements PageSink {
     chunks.get(column).add(new StoredPage(body, page.rawBytes(), page.usesDictionary(), summary));
     pageCount++;
     bodyBytes += body.length;
-    int width = layout.pages().columns().get(column).plainWidth();
-    plainBytes += (long) summary.values() * (width == 0 ? 4 : width) + summary.valueBytes();
+    columnStoredBytes[column] += HEADER_BYTES + body.length;
+    LeafColumn leaf = layout.pages().columns().get(column);
+    long fixedBits =
+        leaf.conversion() == Conversion.BOOLEAN
+            ? 1
+            : 8 * (leaf.plainWidth() == 0 ? 4 : leaf.plainWidth());
+    columnPlainBits[column] += summary.values() * fixedBits + 8 * summary.valueBytes();
     boundBytes += summary.min().length + summary.max().length;
   }
 
@@ -117,9 +127,13 @@ public final class RowGroup implements PageSink {
     return bodyBytes + HEADER_BYTES * pageCount;
   }
 
-  /** What its values would take with no dictionary and no compression. */
-  long plainBytes() {
-    return plainBytes;
+  long storedBytes(int column) {
+    return columnStoredBytes[column];
+  }
+
+  /** What a column's values would take with no dictionary and no compression. */
+  long plainBytes(int column) {
+    return columnPlainBits[column] / 8;
   }
 
   long heldBytes() {

@@ -28,8 +28,12 @@ final class CheckedFile implements AutoCloseable {
   private final List<Object> unchecked = new ArrayList<>();
 
   CheckedFile(WriteTask task, FieldType type, int pageRows, long rowGroupBytes) {
+    this(task, type, pageRows, 1 << 20, rowGroupBytes);
+  }
+
+  CheckedFile(WriteTask task, FieldType type, int pageRows, int pageBytes, long rowGroupBytes) {
     this.type = type;
-    layout = new PageLayout(type.leaves(), pageRows, 1 << 20, 1 << 20, false);
+    layout = new PageLayout(type.leaves(), pageRows, pageBytes, 1 << 20, false);
     int unlimited = Integer.MAX_VALUE;
     encoder =
         new FileEncoder(
@@ -44,6 +48,10 @@ final class CheckedFile implements AutoCloseable {
       Memory.copy(bytes, 0, encoder.append(bytes.length), bytes.length);
       unchecked.add(row);
     }
+  }
+
+  long bufferedBytes() {
+    return encoder.bufferedBytes();
   }
 
   void finish() {

@@ -19,14 +19,17 @@ import dev.sortie.kernels.internal.diagnosis.GpuRequiredException;
 import dev.sortie.kernels.internal.parquet.Conversion;
 import dev.sortie.kernels.internal.parquet.FieldType;
 import dev.sortie.kernels.internal.parquet.PageEncoderContract;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files whose calls go to the fake driver. The slab is the smallest, so a call has 170 KiB. */
 @OnFakeDriver
@@ -255,6 +258,36 @@ class GpuLaneTest {
     long onCpu = inTask(CPU, task -> write(task, mixed, 20_000, groupBytes)).rowGroups;
     long onGpu = inTask(GPU, task -> write(task, mixed, 20_000, groupBytes)).rowGroups;
     assertTrue(onCpu > 2 && Math.abs(onGpu - onCpu) <= 1, onGpu + " against " + onCpu);
+  }
+
+  /**
+   * Iceberg rolls its files by this. The text's pages end after 250 rows, and the others' do not.
+   */
+  @ParameterizedTest
+  @ValueSource(ints = {900, 1500, 20_000})
+  void theSizeSoFarIsReckonedAsOnTheCpu(int pageRows) {
+    FieldType text = FieldType.leaf(Conversion.BYTES, r -> new byte[60]);
+    FieldType flag = FieldType.leaf(Conversion.BOOLEAN, r -> (long) r.nextInt(2));
+    FieldType number = FieldType.leaf(Conversion.LONG, r -> (long) r.nextInt(4));
+    FieldType row = FieldType.struct(List.of(text, flag, number));
+    Map<BackendChoice, List<Long>> sizes = Map.of(CPU, new ArrayList<>(), GPU, new ArrayList<>());
+    sizes.forEach(
+        (backend, seen) ->
+            inTask(
+                backend,
+                task -> {
+                  try (CheckedFile file = new CheckedFile(task, row, pageRows, 16_000, ONE_GROUP)) {
+                    for (int step = 0; step < 12; step++) {
+                      file.write(333, random);
+                      seen.add(file.bufferedBytes());
+                    }
+                    file.finish();
+                  }
+                }));
+    for (int step = 0; step < 12; step++) {
+      double onCpu = sizes.get(CPU).get(step).doubleValue();
+      assertEquals(onCpu, sizes.get(GPU).get(step).doubleValue(), 0.1 * onCpu, sizes::toString);
+    }
   }
 
   @Test
