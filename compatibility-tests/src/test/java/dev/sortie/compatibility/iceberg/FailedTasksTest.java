@@ -23,6 +23,8 @@ import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Attempts that do not commit, each after it has finished some files and begun another. */
 @Order(3)
@@ -32,6 +34,7 @@ class FailedTasksTest extends OneTable {
     void strike(TaskContext task) throws IOException;
   }
 
+  private volatile boolean closingFails;
   private final AtomicInteger struck = new AtomicInteger();
 
   @BeforeEach
@@ -40,6 +43,7 @@ class FailedTasksTest extends OneTable {
         "write.target-file-size-bytes", "1", "write.parquet.row-group-size-bytes", "9000");
     WatchedFileSystem.OPEN_FILES.clear();
     struck.set(0);
+    closingFails = false;
   }
 
   /** Strikes once in an attempt, when it has written so many bytes. */
@@ -47,6 +51,13 @@ class FailedTasksTest extends OneTable {
     Map<Long, Integer> written = new ConcurrentHashMap<>();
     WatchedFileSystem.watcher =
         new WatchedFileSystem.Watcher() {
+          @Override
+          public void closing() throws IOException {
+            if (closingFails && TaskContext.get().isFailed()) {
+              throw new IOException("The store is gone");
+            }
+          }
+
           @Override
           public void writing(int more) throws IOException {
             TaskContext task = TaskContext.get();
@@ -76,8 +87,10 @@ class FailedTasksTest extends OneTable {
         warehouse.filesOnDisk("t"));
   }
 
-  @Test
-  void aFailedAttemptLeavesNothing() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFailedAttemptLeavesNothing(boolean alsoFailsToClose) throws Exception {
+    closingFails = alsoFailsToClose;
     strikeAt(35_000, 1, FailedTasksTest::fillDisk);
     assertOnlyTheRetriesAreLeft();
   }
@@ -100,8 +113,11 @@ class FailedTasksTest extends OneTable {
     assertOnlyTheRetriesAreLeft();
   }
 
-  @Test
-  void anAttemptWhoseRowsFailLeavesNothing() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anAttemptWhoseRowsFailLeavesNothing(boolean alsoFailsToClose) throws Exception {
+    closingFails = alsoFailsToClose;
+    strikeAt(0, 0, task -> {});
     Dataset<Row> rows =
         rows()
             .sortWithinPartitions(functions.desc("id"))

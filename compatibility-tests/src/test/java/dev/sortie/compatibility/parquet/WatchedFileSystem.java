@@ -11,13 +11,17 @@ import org.apache.hadoop.fs.permission.FsPermission;
 
 /** The local file system, which lets a test act when a task works on a Parquet file. */
 public final class WatchedFileSystem extends ForklessFileSystem {
-  /** Hears of each step before it is taken, on the thread that takes it. */
+  /**
+   * Hears of each step, before it is taken unless it closes a file, on the thread that takes it.
+   */
   public interface Watcher {
     Watcher NONE = new Watcher() {};
 
     default void creating() {}
 
     default void writing(int bytes) throws IOException {}
+
+    default void closing() throws IOException {}
 
     default void renaming() throws IOException {}
   }
@@ -45,6 +49,7 @@ public final class WatchedFileSystem extends ForklessFileSystem {
       public void close() throws IOException {
         OPEN_FILES.remove(path);
         super.close();
+        watcher.closing();
       }
     };
   }

@@ -5,7 +5,9 @@ import dev.sortie.internal.parquet.FileTemplate;
 import dev.sortie.internal.parquet.RowFileWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,8 +73,22 @@ final class DataFileAppender {
 
   void close() {
     closed = true;
-    if (rows != null) {
+    if (rows == null) {
+      return;
+    }
+    try {
       rows.close();
+    } catch (Exception e) {
+      TaskContext task = TaskContext.get();
+      if (!task.isFailed()) {
+        throw e;
+      }
+      // Now it would end the abort before that deletes the task's files.
+      task.addTaskCompletionListener(
+          (TaskCompletionListener)
+              ended -> {
+                throw unchecked(e);
+              });
     }
   }
 

@@ -81,11 +81,11 @@ final class PlannedWrite {
   /** For a write that {@link #addsData}, with an Iceberg that Sortie knows. */
   @SuppressWarnings("unchecked")
   static Optional<String> refusal(Write write) {
-    if (fieldsOf(write).isEmpty()) {
+    WriteFields fields = fieldsOf(write).orElse(null);
+    if (fields == null) {
       return Optional.of("its Iceberg is another than the one that Sortie started with");
     }
     WriteCalls calls = CALLS.get().orElseThrow();
-    WriteFields fields = fieldsOf(write).get();
     String format = ((Enum<?>) fields.format.with(write)).name();
     if (!format.equals("PARQUET")) {
       return Optional.of("its files are " + format);
