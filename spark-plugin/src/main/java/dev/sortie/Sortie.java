@@ -45,8 +45,10 @@ public final class Sortie {
 
   /**
    * Gives a line for each sort, top-k, ranking and range exchange in a query's plan, saying whether
-   * Sortie takes it, and if not, why. It plans the query and does not run it. For a statement that
-   * writes, pass the result of {@code spark.sql("EXPLAIN INSERT ...")}.
+   * Sortie takes it, and if not, why. It names what it cannot look into, such as an RDD or a
+   * command that plans its own queries, and gives "No sorts." only if there is none. It plans the
+   * query and does not run it. For a statement that writes, pass the result of {@code
+   * spark.sql("EXPLAIN INSERT ...")}.
    */
   public static String explain(Dataset<?> query) {
     return explain(Feature.EXPLAIN, () -> Explanation.of(query));

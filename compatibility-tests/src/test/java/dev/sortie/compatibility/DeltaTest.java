@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.sortie.Sortie;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Column;
@@ -98,6 +99,26 @@ class DeltaTest extends TableFormats {
     } finally {
       SPARK.conf().unset("spark.sortie.evaluateOnce");
     }
+  }
+
+  @Test
+  void explainSaysThatDeltasCommandsMaySort() {
+    SPARK.conf().set("spark.sortie.enabled", true);
+    SPARK.sql("CREATE TABLE explained (id long, p long) USING delta PARTITIONED BY (p)");
+    for (String statement :
+        List.of(
+            "INSERT INTO explained SELECT id, id FROM range(9)",
+            "UPDATE explained SET id = 1",
+            "DELETE FROM explained WHERE id = 1",
+            "MERGE INTO explained USING (SELECT 1 id) r ON p = r.id WHEN MATCHED THEN DELETE")) {
+      String told = Sortie.explain(SPARK.sql("EXPLAIN " + statement));
+      assertTrue(told.matches("Any sort inside .*: cannot be seen, .*columns is Spark's."), told);
+    }
+    String told = Sortie.explain(SPARK.sql("OPTIMIZE explained"));
+    assertTrue(told.startsWith("Any sort inside OptimizeTableCommand: cannot be seen"), told);
+    told =
+        Sortie.explain(SPARK.sql("SELECT id, -id p FROM range(9) SORT BY p").writeTo("explained"));
+    assertTrue(told.endsWith("Sort by p ASC NULLS FIRST: taken by Sortie"), told);
   }
 
   @Test

@@ -8,10 +8,12 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import dev.sortie.Sortie;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.CreateTableWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -116,6 +118,58 @@ class WriterChoiceTest extends OneTable {
     assertEquals(Set.of(true), writers());
     assertEquals(
         ROWS, warehouse.read("SELECT id FROM " + TABLE + " WHERE b = id % 100 - 50").size());
+  }
+
+  @Test
+  void explainsAWriteThatWouldWidenOrNestOrRankANewColumn() throws Exception {
+    warehouse.create(
+        "t",
+        StructType.fromDDL("id int NOT NULL, s string, n array<struct<a: int>>"),
+        Map.of("write.spark.accept-any-schema", "true"));
+    spark.sql("ALTER TABLE " + TABLE + " WRITE ORDERED BY id");
+    StructType before = spark.table(TABLE).schema();
+    var write =
+        rows()
+            .selectExpr(
+                "nullif(id, -1) id",
+                "s",
+                "array(named_struct('a', id, 'b', s)) n",
+                "rank() OVER (PARTITION BY s ORDER BY id) r")
+            .writeTo(TABLE)
+            .option("mergeSchema", "true");
+    assertEquals(
+        List.of(
+            "Sort by id ASC NULLS FIRST: taken by Sortie",
+            "Range exchange by id ASC NULLS FIRST: taken by Sortie",
+            "Window over s ASC NULLS FIRST, id ASC NULLS FIRST: taken by Sortie",
+            "Sort by s ASC NULLS FIRST, id ASC NULLS FIRST: taken by Sortie",
+            TAKEN),
+        Sortie.explain(write).lines().map(line -> line.replaceFirst(", which .*", "")).toList());
+    spark.catalog().refreshTable(TABLE);
+    assertEquals(before, spark.table(TABLE).schema());
+    write.append();
+    assertEquals(Set.of(true), writers());
+  }
+
+  /** From Spark 4.0, to analyze a call is to run it. */
+  @Test
+  void explainsAMergeAndAProcedureWithoutRunningThem() throws Exception {
+    createOrdered();
+    rows().writeTo(TABLE).append();
+    String call =
+        "CALL ice.system.rewrite_data_files('db.t', 'sort', options => map('rewrite-all', 'true'))";
+    String told = Sortie.explain(spark.sql("EXPLAIN " + call));
+    assertTrue(told.startsWith("Any sort inside Call: cannot be seen"), told);
+    told =
+        Sortie.explain(
+            spark.sql(
+                "EXPLAIN MERGE INTO "
+                    + TABLE
+                    + " t USING (SELECT * FROM range(9)) r ON t.id = r.id"
+                    + " WHEN MATCHED THEN UPDATE SET s = 'new'"));
+    assertTrue(
+        told.matches("(?s)Sort by [^\n]*s ASC NULLS FIRST: taken by Sortie.*" + TAKEN), told);
+    assertEquals(1, warehouse.read("SELECT * FROM " + TABLE + ".snapshots").size());
   }
 
   @Test

@@ -98,7 +98,7 @@ class EvaluateOnceTest extends OnEachBackend {
     RandomData data = new RandomData(new Random(1));
     Dataset<Row> input =
         MemoryTable.of(spark, schema, List.of(data.rows(schema, 700), data.rows(schema, 90)), 64);
-    assertTrue(Sortie.explain(input.orderBy("k")).endsWith(ONCE));
+    assertTrue(Sortie.explain(input.orderBy("k")).contains(ONCE));
     oracle.assertStableOrderBy(input, col("k"));
     oracle.assertStableOrderBy(input, functions.hash(col("k")));
   }
@@ -117,7 +117,7 @@ class EvaluateOnceTest extends OnEachBackend {
   @Test
   void theSettingRestoresSparksTwoPasses() {
     Dataset<Row> input = spark.range(0, ROWS, 1, 3).selectExpr("counted(id) % 7 k");
-    assertTrue(Sortie.explain(input.orderBy("k")).endsWith(ONCE));
+    assertTrue(Sortie.explain(input.orderBy("k")).contains(ONCE));
     set("spark.sortie.evaluateOnce", false);
     assertFalse(Sortie.explain(input.orderBy("k")).contains(ONCE));
     assertCalls(2 * ROWS, input);
@@ -138,9 +138,9 @@ class EvaluateOnceTest extends OnEachBackend {
     }
     spark.range(200_000).selectExpr("id k").write().csv(folder + "/large");
     Dataset<Row> text = spark.read().schema("k bigint").csv(folder + "/large");
-    assertTrue(Sortie.explain(text.orderBy("k")).endsWith(ONCE));
+    assertTrue(Sortie.explain(text.orderBy("k")).contains(ONCE));
     Dataset<Row> observed = parquet.observe("seen", functions.count(col("k")));
-    assertTrue(Sortie.explain(observed.orderBy("k")).endsWith(ONCE));
+    assertTrue(Sortie.explain(observed.orderBy("k")).contains(ONCE));
   }
 
   @ParameterizedTest

@@ -16,6 +16,7 @@ import dev.sortie.internal.write.WriteRule;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.CreateTableWriter;
@@ -32,8 +33,12 @@ import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.execution.command.ExplainCommand;
 import org.apache.spark.sql.internal.SessionState;
+import org.apache.spark.sql.types.StructType;
 
-/** Lists a query's sorts, top-ks, windows and range exchanges, and says who runs each. */
+/**
+ * Lists a query's sorts, top-ks, windows and range exchanges, and says who runs each. It also names
+ * what it cannot look into.
+ */
 public final class Explanation {
   private static final String TAKEN = ": taken by Sortie";
   private static final String WRITE = "Parquet write";
@@ -41,7 +46,17 @@ public final class Explanation {
   private static final String LEFT_TO_ICEBERG = ": left to Iceberg, because ";
   private static final String LEFT = ": left to Spark, because ";
 
+  private static final HiddenSorts.BlindSpot UNNAMED_TARGET =
+      new HiddenSorts.BlindSpot(
+          "insertInto or saveAsTable",
+          "a writer does not name its table, which may be partitioned or ordered",
+          "EXPLAIN INSERT shows it, and nothing else sorts");
+
   private final SessionState session;
+
+  /** Of a {@code writeTo}, whose plan lacks those that it would add to the table. */
+  private Optional<StructType> givenColumns = Optional.empty();
+
   private final List<String> lines = new ArrayList<>();
 
   /** Canonical forms, since Spark runs equal subqueries once however often a plan names them. */
@@ -54,8 +69,12 @@ public final class Explanation {
   public static String of(Dataset<?> query) {
     Explanation explanation = new Explanation(query);
     if (query.queryExecution().analyzed() instanceof ExplainCommand statement) {
-      explanation.visitUnrun(statement.logicalPlan());
+      HiddenSorts.blindSpotOfUnplanned(statement.logicalPlan())
+          .ifPresentOrElse(
+              explanation::describe, () -> explanation.visitUnrun(statement.logicalPlan()));
     } else {
+      HiddenSorts.blindSpotOfUnplanned(query.queryExecution().logical())
+          .ifPresent(explanation::describe);
       explanation.visit(query.queryExecution().executedPlan());
     }
     return explanation.text();
@@ -65,12 +84,16 @@ public final class Explanation {
     WriterFields told = WriterFields.of(writer);
     Explanation explanation = new Explanation(told.rows());
     explanation.visitWrite(UnplannedWrite.of(told));
+    if (explanation.lines.isEmpty()) {
+      explanation.describe(UNNAMED_TARGET);
+    }
     return explanation.text();
   }
 
   public static String of(CreateTableWriter<?> writer) {
     TableWriterFields told = TableWriterFields.of(writer);
     Explanation explanation = new Explanation(told.rows());
+    explanation.givenColumns = Optional.of(told.rows().schema());
     TableWrite.asAppend(explanation.session, told)
         .ifPresentOrElse(
             explanation::visitUnrun,
@@ -97,8 +120,12 @@ public final class Explanation {
     if (!write.keys().isEmpty()) {
       lines.add(
           "Sort by %s, if the write needs one".formatted(String.join(", ", write.keys()))
-              + whyInactive().or(write::refusal).map(why -> LEFT + why).orElse(TAKEN));
+              + whyInactive()
+                  .or(() -> write.refusal(session.conf()))
+                  .map(why -> LEFT + why)
+                  .orElse(TAKEN));
     }
+    write.blindSpot().ifPresent(this::describe);
     visit(rows);
     if (write.parquet().isPresent() && whyInactive().isEmpty()) {
       describeWrite(write.parquet().get(), rows, !write.keys().isEmpty());
@@ -124,7 +151,9 @@ public final class Explanation {
   private void describeIcebergWrite(SparkPlan write) {
     if (IcebergRule.isMarked(write)) {
       if (Planner.endsInOperator(write.children().head().children().head())) {
-        lines.add(ICEBERG_WRITE + TAKEN);
+        Optional<String> why =
+            givenColumns.flatMap(all -> IcebergRule.refusal(session.conf(), all, Map.of()));
+        lines.add(ICEBERG_WRITE + why.map(text -> LEFT_TO_ICEBERG + text).orElse(TAKEN));
       }
     } else if (whyInactive().isEmpty() && Planner.endsInOperator(write.children().head())) {
       IcebergRule.refusal(session.conf(), write)
@@ -197,7 +226,24 @@ public final class Explanation {
     } else {
       SortNames.of(node).ifPresent(what -> lines.add(what + LEFT + whyLeft(node)));
     }
-    SortNames.hiddenIn(node).forEach((what, why) -> lines.add(what + LEFT + why));
+    HiddenSorts.in(node).forEach((what, why) -> addOnce(what + LEFT + why));
+    HiddenSorts.blindSpot(node).ifPresent(this::describe);
+    UnplannedWrite.rowsOf(node).ifPresent(rows -> visit(planOnly(rows).executedPlan()));
+  }
+
+  private void describe(HiddenSorts.BlindSpot spot) {
+    String whose =
+        whyInactive().map(why -> "Sortie takes none, because " + why).orElse(spot.whose());
+    addOnce(
+        "Any sort inside %s: cannot be seen, because %s. %s."
+            .formatted(spot.what(), spot.why(), whose));
+  }
+
+  /** The steps of an aggregate would say the same. */
+  private void addOnce(String line) {
+    if (!lines.contains(line)) {
+      lines.add(line);
+    }
   }
 
   private void describeLeft(SortAggregateExec aggregate) {

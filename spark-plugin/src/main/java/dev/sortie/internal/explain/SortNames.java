@@ -4,17 +4,12 @@ import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.plan.WindowRules;
 import dev.sortie.internal.window.WindowCall;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.apache.spark.sql.catalyst.expressions.ArraySort;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.SortArray;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
-import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
@@ -80,28 +75,9 @@ final class SortNames {
                     : ""));
   }
 
-  /** The sorts that have no node of their own, each with why it is Spark's. */
-  static Map<String, String> hiddenIn(SparkPlan node) {
-    Map<String, String> sorts = new LinkedHashMap<>();
-    if (node instanceof ShuffleExchangeExec
-        && node.outputPartitioning() instanceof RoundRobinPartitioning inTurn
-        && inTurn.numPartitions() > 1
-        && node.conf().sortBeforeRepartition()) {
-      sorts.put(
-          "Sort before repartition(" + inTurn.numPartitions() + ")",
-          "it is part of Spark's round-robin exchange");
-    }
-    Scala.list(node.expressions()).forEach(value -> findArraySorts(value, sorts));
-    return sorts;
-  }
-
-  private static void findArraySorts(Expression value, Map<String, String> sorts) {
-    if (value instanceof SortArray || value instanceof ArraySort) {
-      sorts.put(
-          value.prettyName() + "(" + plain(value.children().head()) + ")",
-          "it sorts within a value");
-    }
-    Scala.list(value.children()).forEach(part -> findArraySorts(part, sorts));
+  /** A function, with its first argument. */
+  static String ofCall(Expression call) {
+    return call.prettyName() + "(" + plain(call.children().head()) + ")";
   }
 
   private static String keys(Seq<SortOrder> order) {

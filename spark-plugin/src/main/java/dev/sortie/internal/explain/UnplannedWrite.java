@@ -4,15 +4,23 @@ import dev.sortie.internal.compat.WriterFields;
 import dev.sortie.internal.interop.Scala;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
+import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.command.CreateDataSourceTableAsSelectCommand;
+import org.apache.spark.sql.execution.command.ExecutedCommandExec;
+import org.apache.spark.sql.execution.datasources.v2.V1FallbackWriters;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 import scala.collection.immutable.Map;
@@ -28,17 +36,33 @@ import scala.collection.immutable.Seq;
 record UnplannedWrite(
     LogicalPlan rows,
     List<String> keys,
+    boolean sortsBuckets,
     String format,
     Optional<ParquetTarget> parquet,
     Optional<Map<String, String>> iceberg) {
+  /** The empty name stands for the default. */
+  private static final Set<String> PLANNED_FORMATS =
+      Set.of("", "avro", "csv", "json", "noop", "orc", "parquet", "text", "xml");
+
   /** What a write's files would hold, and its options. */
   record ParquetTarget(StructType schema, Map<String, String> options) {}
 
   private static UnplannedWrite of(
-      LogicalPlan rows, List<String> keys, String format, Map<String, String> options) {
+      LogicalPlan rows,
+      List<String> folders,
+      List<String> hashed,
+      List<String> sorted,
+      String format,
+      Map<String, String> options) {
+    List<String> keys = new ArrayList<>(folders);
+    if (!hashed.isEmpty()) {
+      keys.add("bucket(" + String.join(", ", hashed) + ")");
+      keys.addAll(sorted);
+    }
     return new UnplannedWrite(
         rows,
         keys,
+        !sorted.isEmpty(),
         format,
         format.equalsIgnoreCase("parquet")
             ? Optional.of(new ParquetTarget(rows.schema(), options))
@@ -50,14 +74,15 @@ record UnplannedWrite(
   static Optional<UnplannedWrite> of(LogicalPlan statement) {
     if (statement instanceof CreateDataSourceTableAsSelectCommand create) {
       CatalogTable table = create.table();
-      List<String> keys = new ArrayList<>(Scala.list(table.partitionColumnNames()));
-      if (table.bucketSpec().isDefined()) {
-        var buckets = table.bucketSpec().get();
-        addBuckets(
-            keys, Scala.list(buckets.bucketColumnNames()), Scala.list(buckets.sortColumnNames()));
-      }
+      Option<BucketSpec> buckets = table.bucketSpec();
       return Optional.of(
-          of(create.query(), keys, text(table.provider()), table.storage().properties()));
+          of(
+              create.query(),
+              Scala.list(table.partitionColumnNames()),
+              buckets.isDefined() ? Scala.list(buckets.get().bucketColumnNames()) : List.of(),
+              buckets.isDefined() ? Scala.list(buckets.get().sortColumnNames()) : List.of(),
+              text(table.provider()),
+              table.storage().properties()));
     }
     if (statement instanceof CreateTableAsSelect create) {
       return Optional.of(
@@ -113,28 +138,45 @@ record UnplannedWrite(
     return new UnplannedWrite(
         rows,
         layout.stream().map(Transform::describe).toList(),
+        layout.stream().anyMatch(part -> part.name().equals("sorted_bucket")),
         provider,
         Optional.empty(),
         isIceberg ? Optional.of(written) : Optional.empty());
   }
 
   static UnplannedWrite of(WriterFields writer) {
-    List<String> keys = new ArrayList<>(writer.partitionColumns());
-    addBuckets(keys, writer.bucketColumns(), writer.sortColumns());
-    return of(writer.rows().queryExecution().analyzed(), keys, writer.format(), writer.options());
+    return of(
+        writer.rows().queryExecution().analyzed(),
+        writer.partitionColumns(),
+        writer.bucketColumns(),
+        writer.sortColumns(),
+        writer.format(),
+        writer.options());
   }
 
-  Optional<String> refusal() {
-    return format.equalsIgnoreCase("delta")
-        ? Optional.of("Delta adds it after planning")
+  /** The rows that a command would plan and write as it runs, if it shows them. */
+  static Optional<LogicalPlan> rowsOf(SparkPlan command) {
+    if (command instanceof V1FallbackWriters write) {
+      return Optional.of(write.plan());
+    }
+    return command instanceof ExecutedCommandExec exec && exec.cmd() instanceof V2WriteCommand write
+        ? Optional.of(write.query())
         : Optional.empty();
   }
 
-  private static void addBuckets(List<String> keys, List<String> hashed, List<String> sorted) {
-    if (!hashed.isEmpty()) {
-      keys.add("bucket(" + String.join(", ", hashed) + ")");
-      keys.addAll(sorted);
+  /** Says why the sort by its keys would not be Sortie's. */
+  Optional<String> refusal(SQLConf conf) {
+    if (format.equalsIgnoreCase("delta")) {
+      return Optional.of("Delta adds it after planning");
     }
+    return iceberg.isPresent() ? Optional.empty() : HiddenSorts.whyWriterSorts(conf, !sortsBuckets);
+  }
+
+  /** Empty if Spark plans all that the write does. */
+  Optional<HiddenSorts.BlindSpot> blindSpot() {
+    return iceberg.isPresent() || PLANNED_FORMATS.contains(format.toLowerCase(Locale.ROOT))
+        ? Optional.empty()
+        : Optional.of(HiddenSorts.ofWriter(format));
   }
 
   private static String text(Option<String> value) {
