@@ -10,11 +10,13 @@ import dev.sortie.it.fixtures.oracle.Oracle;
 import dev.sortie.it.fixtures.spark.CapturedLog;
 import dev.sortie.it.fixtures.spark.EmbeddedSpark;
 import dev.sortie.it.fixtures.spark.OnEachBackend;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -67,6 +69,33 @@ class SettingsTest extends OnEachBackend {
         assertEquals(List.of(), answer.nodes(Oracle.EXCHANGE));
       }
       assertEquals(1, log.lines("OtherShuffleManager").size());
+      assertEquals(1, log.lines("So that part of query ").size());
+    }
+  }
+
+  @Test
+  void aSortOfModestSizeInDefaultMemoryLogsNoWarning() {
+    EmbeddedSpark.stop();
+    try (CapturedLog log = new CapturedLog()) {
+      use(Map.of());
+      Answer.fingerprint(
+          spark.sql("SELECT id, md5(string(id)) s FROM range(0, 600000, 1, 1) SORT BY s"));
+      EmbeddedSpark.stop();
+      assertEquals(1, log.lines("Sortie back end: ").size());
+      assertEquals(List.of(), log.warnings());
+    }
+  }
+
+  @Test
+  void aWriteThatKeepsSparksWriterIsNoCauseForAWarning(@TempDir Path folder) {
+    try (CapturedLog log = new CapturedLog()) {
+      // The log has each reason once for a JVM.
+      String key = "parquet.key" + folder.getFileName();
+      spark.sql(QUERY).write().option(key, 1).parquet(folder + "/rows");
+      List<String> told = log.lines("leaves a Parquet write");
+      assertEquals(1, told.size());
+      assertTrue(told.get(0).matches(".*first in query \\d+."), told::toString);
+      assertEquals(List.of(), log.warnings());
     }
   }
 

@@ -171,7 +171,7 @@ class SpillTest extends TightMemory {
     try (CapturedLog log = new CapturedLog()) {
       use(startUpSettings());
       Answer.fingerprint(large(2).sortWithinPartitions("k"));
-      assertEquals(List.of(), log.lines("raise spark.sortie.memory"));
+      assertEquals(List.of(), log.warnings());
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.sortie.internal.compat;
 
 import dev.sortie.internal.config.Log;
+import dev.sortie.internal.config.QueryName;
 import dev.sortie.internal.config.Setting;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -20,7 +21,10 @@ public final class FallbackPolicy {
   private void warn(String what, String why) {
     // The probe has told of a misfit already.
     if (!Feature.isRefusal(why)) {
-      log.warnOnce(what + why, "Sortie leaves " + what + " to Spark: " + why);
+      log.warnOnce(
+          what + why,
+          "Sortie leaves %s to Spark: %s. So that part of %s, and of any like it, is no faster than Spark's."
+              .formatted(what, why, QueryName.current()));
     }
   }
 

@@ -23,4 +23,11 @@ public final class Log {
       LOGGER.warn("{}", message);
     }
   }
+
+  /** For what is no fault, and may well cost nothing. It adds the first query that met it. */
+  public void informOnce(String message) {
+    if (said.add(message)) {
+      LOGGER.info("{} (first in {})", message, QueryName.current());
+    }
+  }
 }

@@ -24,6 +24,7 @@ public final class ExecutorState {
   private final HostBudget host;
   private final HeapShares heap;
   private final Engine engine;
+  private final BudgetAdvice advice = new BudgetAdvice();
   private @Nullable ExecutorCopies copies;
   private final Runnable freePools;
   private final List<String> gpus;
@@ -68,6 +69,10 @@ public final class ExecutorState {
       copies.takeOver(engine::reopen, freePools);
     }
     return copies;
+  }
+
+  BudgetAdvice advice() {
+    return advice;
   }
 
   public Engine engine() {

@@ -78,8 +78,8 @@ public record HostBudget(long bytes, int taskSlots) {
       return Optional.empty();
     }
     return Optional.of(
-        ("With Sortie%s this executor may need %dm beside its heap, but its memory overhead is %dm."
-                + " Raise spark.executor.memoryOverhead to %dm.")
+        ("With Sortie%s this executor may need %dm beside its heap, but its memory overhead is %dm,"
+                + " so its container may be killed. Raise spark.executor.memoryOverhead to %dm.")
             .formatted(
                 usesGpu ? " and a GPU" : "", needed >> 20, overhead >> 20, (needed >> 20) + 1));
   }

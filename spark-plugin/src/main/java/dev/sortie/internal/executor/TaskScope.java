@@ -3,6 +3,9 @@ package dev.sortie.internal.executor;
 import dev.sortie.arrow.internal.metrics.OperatorStatistics;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.arrow.internal.task.TaskSlab;
+import dev.sortie.internal.config.Log;
+import dev.sortie.internal.config.QueryName;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.LongUnaryOperator;
@@ -18,6 +21,8 @@ public final class TaskScope implements AutoCloseable {
   private final TaskContext task;
   private final Deque<Runnable> cleanUps = new ArrayDeque<>();
   private final OperatorContext context;
+  private final long startNanos = System.nanoTime();
+  private final BudgetAdvice advice = ExecutorState.get().advice();
   private boolean closed;
 
   public TaskScope(TaskContext task, OperatorSetup setup) {
@@ -60,6 +65,9 @@ public final class TaskScope implements AutoCloseable {
         statistics.peakHeapBytes + statistics.peakOffHeapBytes + statistics.peakNativeBytes);
     totals.incMemoryBytesSpilled(statistics.spilledBytes);
     totals.incDiskBytesSpilled(statistics.spilledDiskBytes);
+    advice
+        .add(QueryName.of(task), statistics, Duration.ofNanos(System.nanoTime() - startNanos))
+        .ifPresent(Log.LOGGER::warn);
   }
 
   /**

@@ -43,7 +43,7 @@ public final class IcebergRule {
   }
 
   static void logRefusal(String why) {
-    LOG.warnOnce(why, "Sortie leaves a write to Iceberg, because " + why);
+    LOG.informOnce("Sortie leaves a write to Iceberg, because " + why);
   }
 
   /** Whether the node writes an Iceberg table's data files. */

@@ -57,7 +57,7 @@ public final class WriteRule {
   }
 
   static void logRefusal(String why) {
-    LOG.warnOnce(why, "Sortie leaves a Parquet write to Spark, because " + why);
+    LOG.informOnce("Sortie leaves a Parquet write to Spark, because " + why);
   }
 
   /** A subclass of the format may write anything. */

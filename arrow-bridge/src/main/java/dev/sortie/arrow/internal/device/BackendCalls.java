@@ -109,11 +109,11 @@ public final class BackendCalls {
     return gpu == null || deviceBytes.applyAsLong(gpu) <= deviceLimit;
   }
 
-  /** Tells the user if the device's budget is too small for this. */
-  public void reportIfOverBudget(ToLongFunction<Backend> deviceBytes, long mergedBytes) {
-    if (gpu != null && deviceBytes.applyAsLong(gpu) > gpu.deviceMemory().budget()) {
-      devices.notices().deviceBudgetLimitsRuns(deviceBytes.applyAsLong(gpu), mergedBytes);
-    }
+  /** The device's budget that this needs, or 0 if it has that. */
+  public long budgetWantedFor(ToLongFunction<Backend> deviceBytes) {
+    return gpu != null && deviceBytes.applyAsLong(gpu) > gpu.deviceMemory().budget()
+        ? deviceBytes.applyAsLong(gpu)
+        : 0;
   }
 
   /** Empty without a GPU. */

@@ -12,13 +12,4 @@ public interface Notices {
 
   /** A GPU has failed for good. */
   default void deviceLost(String cause) {}
-
-  /**
-   * A sort took several runs because of the host's budget, and would take one with this. Their rows
-   * take {@code mergedBytes}.
-   */
-  default void hostBudgetLimitsRuns(long wantedBudgetBytes, long mergedBytes) {}
-
-  /** The same for the device's budget. */
-  default void deviceBudgetLimitsRuns(long wantedBudgetBytes, long mergedBytes) {}
 }

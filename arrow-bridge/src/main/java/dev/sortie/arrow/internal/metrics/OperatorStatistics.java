@@ -25,4 +25,11 @@ public final class OperatorStatistics {
   public long peakDeviceBytes;
   public long spilledBytes;
   public long spilledDiskBytes;
+
+  /**
+   * The budgets under which a sort that merged would have been one run; 0 for one that sufficed.
+   */
+  public long wantedHostBudget;
+
+  public long wantedDeviceBudget;
 }

@@ -24,6 +24,7 @@ import dev.sortie.kernels.internal.table.Session;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
@@ -136,13 +137,13 @@ public final class RunSorter {
         : ties.compare(left, i, leftRow, right, 0, rightRow);
   }
 
-  /** Says which budget would have let one run hold all of this. */
+  /** Notes which budgets would have let one run hold all of this, if any would. */
   public void reportLimits(BlockTotals all) {
-    if (all.rows() <= Table.MAX_ROWS) {
-      context
-          .engine()
-          .reportIfOverBudget(slabBytes(all.rows(), all.binaryBytes()), all.storedBytes());
-      calls.reportIfOverBudget(deviceBytes(all.rows(), all.binaryBytes()), all.storedBytes());
+    OptionalLong host = context.engine().budgetWantedFor(slabBytes(all.rows(), all.binaryBytes()));
+    if (host.isPresent() && all.rows() <= Math.min(Table.MAX_ROWS, context.maxRunRows())) {
+      context.statistics().wantedHostBudget = host.getAsLong();
+      context.statistics().wantedDeviceBudget =
+          calls.budgetWantedFor(deviceBytes(all.rows(), all.binaryBytes()));
     }
   }
 

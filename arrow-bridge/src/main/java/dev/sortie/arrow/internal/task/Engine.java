@@ -8,6 +8,7 @@ import dev.sortie.arrow.internal.store.PagePool;
 import dev.sortie.kernels.internal.CountedMemory;
 import dev.sortie.kernels.internal.table.Backend;
 import java.util.List;
+import java.util.OptionalLong;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 
@@ -123,12 +124,14 @@ public final class Engine implements AutoCloseable {
     return assured + Math.max(0, Math.min(loan, AMPLE_SLAB_BYTES - assured));
   }
 
-  /** Tells the user if the host's budget is too small for a slab of this size. */
-  public void reportIfOverBudget(long slabBytes, long mergedBytes) {
-    long wanted = Math.min(slabBytes, MAX_SLAB_BYTES);
-    if (wanted > slabShare()) {
-      notices.hostBudgetLimitsRuns((wanted + SMALL_BUFFER_BYTES) * taskSlots, mergedBytes);
+  /** A budget that gives every slot a slab of this size, or 0 if this one does. Empty if none. */
+  public OptionalLong budgetWantedFor(long slabBytes) {
+    if (slabBytes > MAX_SLAB_BYTES) {
+      return OptionalLong.empty();
     }
+    // With the eighth that an ample budget keeps.
+    return OptionalLong.of(
+        slabBytes <= slabShare() ? 0 : ((slabBytes + SMALL_BUFFER_BYTES) * taskSlots / 7 + 1) * 8);
   }
 
   /** The name of a usable GPU, or else why there is none. */

@@ -77,11 +77,6 @@ class DeviceFaultTest {
           public void deviceLost(String cause) {
             heard.add("lost");
           }
-
-          @Override
-          public void deviceBudgetLimitsRuns(long wanted, long mergedBytes) {
-            heard.add("budget");
-          }
         };
     return new Engine(64 << 20, deviceBudget, 1, notices, 1);
   }
@@ -206,7 +201,8 @@ class DeviceFaultTest {
       assertEquals(model.sorted(), task.sort(model, GPU, Integer.MAX_VALUE));
       assertTrue(task.statistics.gpuRuns > 1);
       assertTrue(task.statistics.peakDeviceBytes <= 2 << 20);
-      assertEquals(List.of("budget"), heard);
+      assertTrue(task.statistics.wantedDeviceBudget > 2 << 20);
+      assertEquals(List.of(), heard);
     }
   }
 
@@ -287,16 +283,9 @@ class DeviceFaultTest {
   void aNativeBudgetThatLimitsRunsIsKeptAndReportedWithOneThatWouldNot() {
     ModelRows model =
         ModelRows.random(new Random(1), 30_000, List.of(ColumnType.INT64, ColumnType.INT64), KEYS);
-    List<Long> budgets = new ArrayList<>(List.of(Engine.MIN_TASK_BYTES));
-    Notices notices =
-        new Notices() {
-          @Override
-          public void hostBudgetLimitsRuns(long wanted, long mergedBytes) {
-            budgets.add(wanted);
-          }
-        };
+    long budget = Engine.MIN_TASK_BYTES;
     for (int attempt = 0; attempt < 2; attempt++) {
-      try (Engine engine = new Engine(budgets.get(attempt), 0, 1, notices);
+      try (Engine engine = new Engine(budget, 0, 1, new Notices() {});
           TestTask task = new TestTask(engine, 1 << 30);
           ExternalSorter sorter =
               ExternalSorter.ofUnorderedInput(
@@ -306,8 +295,9 @@ class DeviceFaultTest {
         assertEquals(model.sorted(), model.finish(sorter));
         assertEquals(2 - attempt, task.statistics.cpuRuns + task.statistics.gpuRuns);
         assertTrue(task.statistics.peakNativeBytes <= engine.slabShare());
+        budget = task.statistics.wantedHostBudget;
       }
     }
-    assertEquals(2, budgets.size());
+    assertEquals(0, budget);
   }
 }

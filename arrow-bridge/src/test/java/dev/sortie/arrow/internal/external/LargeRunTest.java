@@ -137,20 +137,12 @@ class LargeRunTest {
   void rowsThatFitTheHeapAreOneRunWithinTheBudgetAndDrawNoAdvice(
       int rows, int keyBytes, int values) {
     ModelRows model = longKeys(rows, keyBytes, values);
-    List<Long> advice = new ArrayList<>();
-    Notices notices =
-        new Notices() {
-          @Override
-          public void hostBudgetLimitsRuns(long bytes, long mergedBytes) {
-            advice.add(bytes);
-          }
-        };
-    try (Engine engine = new Engine(Engine.MIN_TASK_BYTES, 0, 1, notices);
+    try (Engine engine = new Engine(Engine.MIN_TASK_BYTES, 0, 1, new Notices() {});
         TestTask task = new TestTask(engine, 1 << 30)) {
       assertTrue(model.sorted().equals(task.sort(model, CPU, ANY)));
       assertEquals(1, task.statistics.cpuRuns);
       assertTrue(task.statistics.peakNativeBytes <= engine.slabShare());
-      assertEquals(List.of(), advice);
+      assertEquals(0, task.statistics.wantedHostBudget);
     }
   }
 
