@@ -1,9 +1,9 @@
 package dev.sortie.internal.aggregates;
 
+import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.compat.Collations;
 import dev.sortie.internal.executor.OperatorSetup;
-import dev.sortie.internal.groups.GroupChoice;
-import dev.sortie.internal.groups.RankFormula;
+import dev.sortie.internal.groups.GroupLimit;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.sort.SortSpec;
@@ -25,7 +25,7 @@ import scala.collection.Iterator;
  */
 public record OneRow(
     RowLayout layout, int groupKeys, List<SortOrder> rankingKeys, boolean laterWinsTies)
-    implements GroupChoice {
+    implements GroupLimit {
   /** Takes bound keys. */
   static OneRow of(
       List<Attribute> columns,

@@ -3,6 +3,7 @@ package dev.sortie.internal.boundaries;
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.internal.compat.Collations;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.rows.RowField;
 import dev.sortie.internal.rows.RowSourceIterator;
 import dev.sortie.internal.vectors.ColumnForm;
 import java.util.ArrayList;
@@ -40,18 +41,11 @@ abstract class KeyChanges {
   abstract void mark(RowBatch batch, byte[] marks);
 
   static List<KeyChanges> ofGroups(List<Expression> keys, int fields, byte mark) {
-    boolean isCollated =
-        keys.stream().anyMatch(key -> key.dataType().existsRecursively(KeyChanges::isCollated));
-    return of(keys, fields, mark, isCollated);
+    return of(keys, fields, mark, keys.stream().anyMatch(key -> Collations.areIn(key.dataType())));
   }
 
   static List<KeyChanges> ofPeers(List<Expression> keys, int fields, byte mark) {
     return of(keys, fields, mark, true);
-  }
-
-  private static boolean isCollated(DataType type) {
-    return type instanceof StringType string
-        && (Collations.hasUnknownOrder(string) || Collations.collationKey(string).isPresent());
   }
 
   private static List<KeyChanges> of(
@@ -84,7 +78,7 @@ abstract class KeyChanges {
     }
     return type instanceof BinaryType
             || type instanceof DecimalType
-            || (type instanceof StringType && !isCollated(type))
+            || (type instanceof StringType && !Collations.areIn(type))
         ? Optional.of(new OfBytes(field, mark))
         : Optional.empty();
   }

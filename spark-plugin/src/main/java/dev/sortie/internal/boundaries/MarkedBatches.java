@@ -11,7 +11,7 @@ import org.apache.spark.unsafe.Platform;
 import scala.collection.Iterator;
 
 /**
- * A sort's batches, with a mark on each row that begins a group or a run of peers. The keys are
+ * A sort's batches, with a mark on each row that begins a group or a peer group. The keys are
  * compared while a batch is still in the cache, so it does not matter which back end, run or merge
  * gave the rows their order.
  */

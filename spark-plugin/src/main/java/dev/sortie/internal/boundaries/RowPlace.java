@@ -1,21 +1,21 @@
 package dev.sortie.internal.boundaries;
 
-/** Where a row stands in its group. Positions and runs of peers count from 1. */
+/** Where a row stands in its group. Positions and peer groups count from 1. */
 public final class RowPlace {
   private long position;
   private long firstPeer;
-  private long peerRun;
+  private long peerGroup;
 
   /** Moves to the next row, which has this mark. */
   public void advance(byte mark) {
     if (MarkedBatches.startsGroup(mark)) {
       position = 0;
-      peerRun = 0;
+      peerGroup = 0;
     }
     position++;
     if (MarkedBatches.startsPeers(mark)) {
       firstPeer = position;
-      peerRun++;
+      peerGroup++;
     }
   }
 
@@ -27,7 +27,10 @@ public final class RowPlace {
     return firstPeer;
   }
 
-  public long peerRun() {
-    return peerRun;
+  /** Takes a {@linkplain RankFormula#isRunning running} formula. */
+  public long rank(RankFormula formula) {
+    return formula == RankFormula.ROW_NUMBER
+        ? position
+        : formula == RankFormula.DENSE_RANK ? peerGroup : firstPeer;
   }
 }

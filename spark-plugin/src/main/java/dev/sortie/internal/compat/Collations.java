@@ -41,10 +41,15 @@ public final class Collations {
     return !CALLS.isFound() && type instanceof StringType && !StringType$.MODULE$.equals(type);
   }
 
-  /** Whether values of the type may be equal though the bytes of their strings differ. */
+  /**
+   * Whether values of the type may be equal though the bytes of their strings differ. From Spark
+   * 4.0 CHAR and VARCHAR are string types too, but their length is no collation.
+   */
   public static boolean areIn(DataType type) {
     return type.existsRecursively(
-        part -> part instanceof StringType && !StringType$.MODULE$.equals(part));
+        part ->
+            part instanceof StringType string
+                && (hasUnknownOrder(string) || collationKey(string).isPresent()));
   }
 
   /** The bytes that order a collated string. Empty if its own bytes do. */

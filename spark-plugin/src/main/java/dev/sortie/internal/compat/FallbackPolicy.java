@@ -1,8 +1,8 @@
 package dev.sortie.internal.compat;
 
-import dev.sortie.internal.config.Log;
-import dev.sortie.internal.config.QueryName;
 import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.log.Log;
+import dev.sortie.internal.log.QueryName;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** Tells the user of work that is left to Spark, once for each reason. */

@@ -1,6 +1,6 @@
 package dev.sortie.internal.compat;
 
-import dev.sortie.internal.config.Log;
+import dev.sortie.internal.log.Log;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.sortie.internal.config;
 
 import dev.sortie.arrow.internal.device.BackendChoice;
 import dev.sortie.arrow.internal.task.Engine;
+import dev.sortie.internal.log.Log;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;

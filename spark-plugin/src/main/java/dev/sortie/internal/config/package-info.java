@@ -1,6 +1,6 @@
 /**
- * Sortie's settings, and its log.
+ * Sortie's settings, and their entries in Spark's configuration.
  *
- * <p>It uses no other package of the plugin.
+ * <p>It may use {@code log}.
  */
 package dev.sortie.internal.config;

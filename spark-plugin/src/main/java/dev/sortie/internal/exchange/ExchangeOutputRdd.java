@@ -24,17 +24,17 @@ public final class ExchangeOutputRdd extends RDD<InternalRow> {
 
   private final RowLayout layout;
   private final boolean isRanged;
-  private final boolean hasCensus;
+  private final boolean hasRowCounts;
 
   ExchangeOutputRdd(RDD<TaggedBlock> blocks, Routing routing) {
     super(blocks, Scala.tag(InternalRow.class));
     layout = routing.layout().withoutBounds();
     isRanged = routing instanceof Routing.ByRange;
-    hasCensus = routing.hasCensus();
+    hasRowCounts = routing.hasRowCounts();
   }
 
   public RDD<TaggedBlock> blocks() {
-    return hasCensus
+    return hasRowCounts
         ? Scala.mapPartitions(
             blocksWithRowCounts(),
             TaggedBlock.class,

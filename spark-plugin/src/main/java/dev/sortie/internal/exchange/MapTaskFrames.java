@@ -77,7 +77,7 @@ final class MapTaskFrames implements BlockPartitioner.Output {
     } finally {
       partitioner.close();
     }
-    if (routing.hasCensus()) {
+    if (routing.hasRowCounts()) {
       RangeRowCounts.write(sizes.rowsByPartition(), blocks, frameBytes);
     }
     statistics().loadNanos = System.nanoTime() - start - statistics().sortNanos;

@@ -49,7 +49,7 @@ public sealed interface Routing extends Serializable {
   }
 
   /** Whether the map tasks write a {@link RangeRowCounts}. */
-  default boolean hasCensus() {
+  default boolean hasRowCounts() {
     return false;
   }
 
@@ -123,7 +123,7 @@ public sealed interface Routing extends Serializable {
    * @param boundsLayout the layout of those rows
    */
   record ByRange(
-      RowLayout layout, RowLayout boundsLayout, List<UnsafeRow> bounds, boolean hasCensus)
+      RowLayout layout, RowLayout boundsLayout, List<UnsafeRow> bounds, boolean hasRowCounts)
       implements Routing {
     public ByRange withRowCounts() {
       return new ByRange(layout, boundsLayout, bounds, true);

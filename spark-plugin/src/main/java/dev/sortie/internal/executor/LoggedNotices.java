@@ -1,9 +1,9 @@
 package dev.sortie.internal.executor;
 
 import dev.sortie.arrow.internal.metrics.Notices;
-import dev.sortie.internal.config.Log;
-import dev.sortie.internal.config.QueryName;
 import dev.sortie.internal.config.Setting;
+import dev.sortie.internal.log.Log;
+import dev.sortie.internal.log.QueryName;
 
 /** Warns of each kind of GPU fault once for an executor. */
 final class LoggedNotices implements Notices {

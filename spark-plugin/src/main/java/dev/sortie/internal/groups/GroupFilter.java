@@ -30,7 +30,7 @@ final class GroupFilter implements InputCursor {
   private int[] selected = new int[0];
 
   /** If it may not select from vectors, a batch that loses a row goes on as rows. */
-  GroupFilter(InputCursor input, GroupChoice limit, boolean selectsVectors, TaskContext task) {
+  GroupFilter(InputCursor input, GroupLimit limit, boolean selectsVectors, TaskContext task) {
     this.input = input;
     this.selectsVectors = selectsVectors;
     fields = limit.layout().fields();

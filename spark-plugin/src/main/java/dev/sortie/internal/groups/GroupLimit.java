@@ -1,55 +1,43 @@
 package dev.sortie.internal.groups;
 
+import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.executor.OperatorSetup;
-import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
-import dev.sortie.internal.sort.SortSpec;
 import dev.sortie.internal.sort.SortedPartitions;
-import dev.sortie.kernels.internal.order.GroupCut;
+import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.types.DataTypes;
 import scala.collection.Iterator;
 
-/**
- * Which rows of each group are wanted.
- *
- * @param layout sorts by the group's keys and then by the ranking's, of which none can fail
- * @param groupKeys how many of the layout's keys are the group's
- * @param ranking a {@linkplain RankFormula#isRunning running} one
- * @param lastRank the highest rank that is kept
- */
-public record GroupLimit(RowLayout layout, int groupKeys, RankFormula ranking, int lastRank)
-    implements GroupChoice {
-  @Override
-  public SortedPartitions newSort(OperatorSetup setup) {
-    int peerKeys = ranking.countsPeersAlike() ? rankingKeys().size() : 0;
-    return new SortedPartitions(
-        SortSpec.ofAllRows(layout, setup)
-            .wantingOnly(
-                new GroupCut(groupKeys, peerKeys, ranking == RankFormula.DENSE_RANK, lastRank)));
+/** Which rows of each group are wanted, in the terms that a {@link PartialLimit} needs. */
+public interface GroupLimit extends Serializable {
+  /** Sorts by the group's keys, and then by as many of the ranking's as a back end is to see. */
+  RowLayout layout();
+
+  /** How many of the layout's keys are the group's. */
+  int groupKeys();
+
+  /** Bound keys that cannot fail. */
+  List<SortOrder> rankingKeys();
+
+  RankFormula ranking();
+
+  /** The highest rank that is kept. */
+  int lastRank();
+
+  /** Whether, of two rows that tie, the later ranks first. */
+  default boolean laterWinsTies() {
+    return false;
   }
 
-  @Override
-  public Iterator<InternalRow> ofSorted(Iterator<InternalRow> rows) {
-    return new WantedRows(this, rows);
-  }
+  /** Gives the same bytes for all the rows of a group, and at least one field. */
+  UnsafeProjection grouping();
 
-  @Override
-  public UnsafeProjection grouping() {
-    List<Expression> keys =
-        groupKeys == 0
-            ? List.of(new Literal(true, DataTypes.BooleanType))
-            : layout.eagerKeys().stream().limit(groupKeys).map(SortOrder::child).toList();
-    return UnsafeProjection.create(Scala.<Expression>seq(keys));
-  }
+  /** A sort that gives every wanted row, and as few others as it can. */
+  SortedPartitions newSort(OperatorSetup setup);
 
-  @Override
-  public List<SortOrder> rankingKeys() {
-    return layout.eagerKeys().stream().skip(groupKeys).toList();
-  }
+  /** The wanted rows, from those that its sort gives. */
+  Iterator<InternalRow> ofSorted(Iterator<InternalRow> rows);
 }

@@ -1,5 +1,6 @@
 package dev.sortie.internal.groups;
 
+import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.KeyEvaluator;
 import dev.sortie.internal.keys.RowLayout;
@@ -53,7 +54,7 @@ final class GroupThresholds {
   private @Nullable BytesToBytesMap table;
   private boolean isFull;
 
-  GroupThresholds(GroupChoice limit, TaskContext task) {
+  GroupThresholds(GroupLimit limit, TaskContext task) {
     memory = task.taskMemoryManager();
     // It cannot spill. Spark's page size is about a sixteenth of a task slot's memory.
     maxBytes = Math.min(MAX_BYTES, 2 * memory.pageSizeBytes());
@@ -75,7 +76,7 @@ final class GroupThresholds {
     comparator = SortPrefixUtils.getPrefixComparator(firstKey);
   }
 
-  static boolean canJudge(GroupChoice limit) {
+  static boolean canJudge(GroupLimit limit) {
     return limit.lastRank() <= MAX_RANK
         && (limit.rankingKeys().isEmpty()
             ? !limit.laterWinsTies()

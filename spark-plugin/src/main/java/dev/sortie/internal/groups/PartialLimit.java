@@ -21,7 +21,7 @@ import scala.collection.Iterator;
  * @param selectsVectors whether every column is of a type that a selection of a vector can give
  */
 public record PartialLimit(
-    GroupChoice limit, OperatorSetup setup, boolean selectsVectors, SQLMetric outputRows)
+    GroupLimit limit, OperatorSetup setup, boolean selectsVectors, SQLMetric outputRows)
     implements OperatorInput.CursorStage {
   /** No row is known to be wanted until the input ends, so they all come in one feed. */
   @Override

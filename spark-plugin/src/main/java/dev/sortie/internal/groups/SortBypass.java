@@ -14,7 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * Gives a sort only the rows whose {@linkplain RowFates fates} are undecided. A row that is the
+ * Gives a sort only the rows whose {@linkplain GroupLeaders fates} are undecided. A row that is the
  * only wanted one of its group goes straight to the exchange, as columns.
  *
  * <p>Any row may be beaten by the last, so it holds the exchange's batches until the input ends. If
@@ -33,7 +33,7 @@ final class SortBypass implements InputCursor, AutoCloseable {
   private final BatchLoader exchange;
   private final OperatorContext context;
   private final HeldBatches held;
-  private final RowFates fates;
+  private final GroupLeaders leaders;
   private final BlockCodec codec;
   private final RowBatch decoded = new RowBatch();
   private final UnsafeRow row;
@@ -43,11 +43,11 @@ final class SortBypass implements InputCursor, AutoCloseable {
   private int releasedRows;
   private long bypassedRows;
 
-  SortBypass(InputCursor input, GroupChoice limit, BatchLoader exchange, OperatorContext context) {
+  SortBypass(InputCursor input, GroupLimit limit, BatchLoader exchange, OperatorContext context) {
     this.input = input;
     this.exchange = exchange;
     this.context = context;
-    fates = new RowFates(limit, context.store());
+    leaders = new GroupLeaders(limit, context.store());
     codec = new BlockCodec(exchange.schema().withoutKeys());
     row = new UnsafeRow(limit.layout().fields());
     held = new HeldBatches(context, exchange.schema().columns());
@@ -63,7 +63,7 @@ final class SortBypass implements InputCursor, AutoCloseable {
             holdsAll = !input.feed(sink);
           }
         });
-    fates.finish();
+    leaders.finish();
   }
 
   long bypassedRows() {
@@ -88,10 +88,10 @@ final class SortBypass implements InputCursor, AutoCloseable {
     int wantedRows = 0;
     int undecidedRows = 0;
     for (int i = 0; i < rows; i++) {
-      byte fate = fates.of(releasedRows++);
-      if (fate == RowFates.LEADING && holdsAll) {
+      byte fate = leaders.fateOf(releasedRows++);
+      if (fate == GroupLeaders.LEADING && holdsAll) {
         wanted[wantedRows++] = i;
-      } else if (fate != RowFates.BEATEN) {
+      } else if (fate != GroupLeaders.BEATEN) {
         undecided[undecidedRows++] = i;
       }
     }
@@ -129,26 +129,26 @@ final class SortBypass implements InputCursor, AutoCloseable {
 
     @Override
     public void addRow(InternalRow added) {
-      fates.add(added);
+      leaders.add(added);
       exchange.addRow(added);
     }
 
     @Override
     public void addBatch(ColumnarBatch batch) {
       for (int i = 0; i < batch.numRows(); i++) {
-        fates.add(batch.getRow(i));
+        leaders.add(batch.getRow(i));
       }
       exchange.addBatch(batch);
     }
 
     void hold(BatchView batch) {
       held.add(batch);
-      fates.judge();
-      int rows = fates.judgedRows();
+      leaders.judge();
+      int rows = leaders.judgedRows();
       // The sort must find room for as much again, or the same rows would spill twice.
-      long wantedBytes = 2 * (held.bytes() + fates.bytes());
+      long wantedBytes = 2 * (held.bytes() + leaders.bytes());
       mayHoldMore &=
-          (rows < TRIAL_ROWS || fates.undecidedRows() <= MOST_UNDECIDED_SHARE * rows)
+          (rows < TRIAL_ROWS || leaders.undecidedRows() <= MOST_UNDECIDED_SHARE * rows)
               && rows < MOST_ROWS
               && context.store().canHold(wantedBytes);
     }

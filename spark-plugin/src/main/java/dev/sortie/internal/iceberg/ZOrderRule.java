@@ -1,8 +1,8 @@
 package dev.sortie.internal.iceberg;
 
-import dev.sortie.internal.config.Log;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.log.Log;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -4,7 +4,7 @@
  * files, computes their manifest entries, and commits. Sortie is not compiled against Iceberg, so
  * all of it is reached by name.
  *
- * <p>It may use {@code parquet}, {@code compat}, {@code config}, {@code executor} and {@code
- * interop}.
+ * <p>It may use {@code parquet}, {@code compat}, {@code config}, {@code log}, {@code executor} and
+ * {@code interop}.
  */
 package dev.sortie.internal.iceberg;

@@ -5,9 +5,11 @@ import static org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET;
 import dev.sortie.arrow.internal.batch.Batch;
 import dev.sortie.arrow.internal.batch.DictionaryBuilder;
 import dev.sortie.arrow.internal.batch.RowBatch;
+import dev.sortie.internal.rows.RowField;
 import dev.sortie.internal.rows.RowSourceIterator;
 import dev.sortie.internal.vectors.ColumnForm;
 import dev.sortie.internal.vectors.ShortCopies;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
 
@@ -21,15 +23,16 @@ public final class RowTransposer {
 
   final RowBatch batch = new RowBatch();
 
-  private final int bitsetBytes;
+  private final RowField[] fields;
 
   // The batch's, while fields are copied.
   private byte[] data = new byte[0];
   private int[] starts = new int[0];
   private int rows;
 
-  public RowTransposer(int fields) {
-    bitsetBytes = UnsafeRow.calculateBitSetWidthInBytes(fields);
+  public RowTransposer(int count) {
+    fields =
+        IntStream.range(0, count).mapToObj(i -> new RowField(i, count)).toArray(RowField[]::new);
   }
 
   public void add(UnsafeRow row) {
@@ -78,8 +81,9 @@ public final class RowTransposer {
     rows = batch.rows();
   }
 
-  void copyField(int field, ColumnForm storage, Batch target, int column) {
+  void copyField(int index, ColumnForm storage, Batch target, int column) {
     open();
+    RowField field = fields[index];
     copyValidity(field, target.validity(column));
     switch (storage.columnType) {
       case BYTES -> {
@@ -92,45 +96,37 @@ public final class RowTransposer {
     }
   }
 
-  private void copyValidity(int field, long validity) {
-    long word = BYTE_ARRAY_OFFSET + 8L * (field >>> 6);
+  private void copyValidity(RowField field, long validity) {
+
     for (int from = 0; from < rows; from += 64) {
       long nulls = 0;
       for (int i = 0, count = Math.min(64, rows - from); i < count; i++) {
-        nulls |= (Platform.getLong(data, word + starts[from + i]) >>> field & 1) << i;
+        nulls |= field.nullBit(data, starts[from + i]) << i;
       }
       Platform.putLong(null, validity + (from >>> 3), ~nulls);
     }
   }
 
-  private long slot(int row, int field) {
-    return Platform.getLong(data, BYTE_ARRAY_OFFSET + bitsetBytes + 8L * field + starts[row]);
-  }
-
-  private boolean isNull(int row, int field) {
-    return (Platform.getLong(data, BYTE_ARRAY_OFFSET + 8L * (field >>> 6) + starts[row]) >>> field
-            & 1)
-        != 0;
-  }
-
   /** Each value overwrites the excess of the one before. */
-  private void copyFixed(int field, int width, long values) {
+  private void copyFixed(RowField field, int width, long values) {
     for (int i = 0; i < rows; i++) {
-      Platform.putLong(null, values + (long) i * width, slot(i, field));
+      Platform.putLong(null, values + (long) i * width, field.slot(data, starts[i]));
     }
   }
 
   /** Returns false if the column has no dictionary, or has just outgrown it. */
-  private boolean copyIds(int field, Batch target, int column) {
+  private boolean copyIds(RowField field, Batch target, int column) {
     DictionaryBuilder dictionary = target.dictionary(column);
     if (dictionary == null) {
       return false;
     }
     long ids = target.offsets(column);
     for (int i = 0; i < rows; i++) {
-      long slot = slot(i, field);
+      long slot = field.slot(data, starts[i]);
       int id =
-          isNull(i, field) ? 0 : dictionary.idOf(data, starts[i] + (int) (slot >>> 32), (int) slot);
+          field.isNull(data, starts[i])
+              ? 0
+              : dictionary.idOf(data, starts[i] + (int) (slot >>> 32), (int) slot);
       if (id < 0) {
         target.dropDictionary(column);
         return false;
@@ -140,12 +136,12 @@ public final class RowTransposer {
     return true;
   }
 
-  private void copyVariable(int field, Batch target, int column) {
+  private void copyVariable(RowField field, Batch target, int column) {
     long offsets = target.offsets(column);
     int end = 0;
     Platform.putInt(null, offsets, 0);
     for (int i = 0; i < rows; i++) {
-      end += isNull(i, field) ? 0 : (int) slot(i, field);
+      end += field.isNull(data, starts[i]) ? 0 : (int) field.slot(data, starts[i]);
       Platform.putInt(null, offsets + 4L * (i + 1), end);
     }
     target.reserve(column, end);
@@ -153,16 +149,16 @@ public final class RowTransposer {
     for (int i = 0, start = 0; i < rows; i++, start = end) {
       end = Platform.getInt(null, offsets + 4L * (i + 1));
       if (end > start) {
-        long from = BYTE_ARRAY_OFFSET + starts[i] + (slot(i, field) >>> 32);
+        long from = BYTE_ARRAY_OFFSET + starts[i] + (field.slot(data, starts[i]) >>> 32);
         ShortCopies.copyWithExcess(data, from, values + start, end - start);
       }
     }
   }
 
   /** A row holds the shortest big-endian two's complement. */
-  private void copyWideDecimals(int field, long values) {
+  private void copyWideDecimals(RowField field, long values) {
     for (int i = 0; i < rows; i++) {
-      long slot = isNull(i, field) ? 0 : slot(i, field);
+      long slot = field.isNull(data, starts[i]) ? 0 : field.slot(data, starts[i]);
       ColumnForm.putWideDecimal(
           data, starts[i] + (int) (slot >>> 32), (int) slot, values + 16L * i);
     }

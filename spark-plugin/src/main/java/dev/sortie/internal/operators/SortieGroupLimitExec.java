@@ -1,10 +1,10 @@
 package dev.sortie.internal.operators;
 
+import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.bypass.ColumnBypass;
 import dev.sortie.internal.executor.OperatorSetup;
-import dev.sortie.internal.groups.GroupLimit;
 import dev.sortie.internal.groups.PartialLimit;
-import dev.sortie.internal.groups.RankFormula;
+import dev.sortie.internal.groups.RankLimit;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
@@ -121,8 +121,8 @@ public final class SortieGroupLimitExec extends PartitionSortExec {
         && WindowCall.rankingOf(window.windowExpression().head()).equals(ranking());
   }
 
-  public GroupLimit limit() {
-    return new GroupLimit(
+  public RankLimit limit() {
+    return new RankLimit(
         layout(), stock.partitionSpec().size(), ranking().orElseThrow(), stock.limit());
   }
 
@@ -145,7 +145,7 @@ public final class SortieGroupLimitExec extends PartitionSortExec {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    GroupLimit limit = limit();
+    RankLimit limit = limit();
     return counted(
         this,
         Scala.mapPartitions(

@@ -2,10 +2,10 @@ package dev.sortie.internal.ranking;
 
 import dev.sortie.arrow.internal.codec.TaggedBlock;
 import dev.sortie.internal.boundaries.MarkedBatches;
+import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.exchange.ExchangeOutputRdd;
 import dev.sortie.internal.exchange.RangeRowCounts;
 import dev.sortie.internal.executor.OperatorSetup;
-import dev.sortie.internal.groups.RankFormula;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.sort.SortSpec;
@@ -28,15 +28,15 @@ import scala.collection.Iterator;
  */
 public record GlobalRanking(RowLayout layout, WindowSpec window, OperatorSetup sideSetup)
     implements Serializable {
-  private record EarlierRanges(RangeRowCounts census, long peerRunsBefore) implements RowsAround {
+  private record EarlierRanges(RangeRowCounts counts, long peerGroupsBefore) implements RowsAround {
     @Override
     public long rowsBefore() {
-      return census.rowsBefore();
+      return counts.rowsBefore();
     }
 
     @Override
     public long allRows() {
-      return census.allRows();
+      return counts.allRows();
     }
   }
 
@@ -48,16 +48,17 @@ public record GlobalRanking(RowLayout layout, WindowSpec window, OperatorSetup s
       return Scala.mapPartitions(
           blocks, InternalRow.class, (index, some) -> rank(index, some, ranges, 0));
     }
-    RDD<Long> peerRuns =
+    RDD<Long> peerGroups =
         Scala.mapPartitions(
             exchange.blocks(),
             Long.class,
             (index, some) ->
                 Scala.iterator(
-                    List.of(countPeerRuns(sort(sideSetup).of(index, some, Optional.of(ranges))))));
+                    List.of(
+                        countPeerGroups(sort(sideSetup).of(index, some, Optional.of(ranges))))));
     return Scala.zipPartitions(
         blocks,
-        PrefixSums.of(peerRuns),
+        PrefixSums.of(peerGroups),
         InternalRow.class,
         (some, before) -> {
           var sum = before.next();
@@ -66,21 +67,21 @@ public record GlobalRanking(RowLayout layout, WindowSpec window, OperatorSetup s
   }
 
   private Iterator<InternalRow> rank(
-      int index, Iterator<TaggedBlock> blocks, RowLayout ranges, long peerRunsBefore) {
-    RangeRowCounts census = new RangeRowCounts();
+      int index, Iterator<TaggedBlock> blocks, RowLayout ranges, long peerGroupsBefore) {
+    RangeRowCounts counts = new RangeRowCounts();
     return window.over(
-        sort(window.setup()).of(index, census.takeFrom(blocks), Optional.of(ranges)),
-        new EarlierRanges(census, peerRunsBefore));
+        sort(window.setup()).of(index, counts.takeFrom(blocks), Optional.of(ranges)),
+        new EarlierRanges(counts, peerGroupsBefore));
   }
 
-  private long countPeerRuns(Iterator<InternalRow> sorted) {
-    long runs = 0;
-    for (MarkedBatches marked = window.mark(sorted); marked.next(); ) {
+  private long countPeerGroups(Iterator<InternalRow> sorted) {
+    long count = 0;
+    for (MarkedBatches marked = window.mark(sorted, true); marked.next(); ) {
       for (int i = 0; i < marked.batch().rows(); i++) {
-        runs += MarkedBatches.startsPeers(marked.marks()[i]) ? 1 : 0;
+        count += MarkedBatches.startsPeers(marked.marks()[i]) ? 1 : 0;
       }
     }
-    return runs;
+    return count;
   }
 
   private SortedPartitions sort(OperatorSetup counted) {

@@ -2,9 +2,9 @@ package dev.sortie.internal.startup;
 
 import dev.sortie.internal.compat.FallbackPolicy;
 import dev.sortie.internal.compat.Feature;
-import dev.sortie.internal.config.Log;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.executor.HostBudget;
+import dev.sortie.internal.log.Log;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.sortie.internal.window;
 
 import dev.sortie.internal.boundaries.MarkedBatches;
+import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.boundaries.RowPlace;
-import dev.sortie.internal.groups.RankFormula;
 import dev.sortie.internal.window.buffer.FieldValue;
 import dev.sortie.internal.window.buffer.HeldRows;
 import dev.sortie.internal.window.buffer.RowCursor;
@@ -42,9 +42,9 @@ final class RankFunction extends RowFunction {
   void evaluate(RowCursor current, RowPlace place) {
     long before = around == null ? 0 : around.rowsBefore();
     switch (formula) {
-      case ROW_NUMBER -> setRank(before + place.position());
-      case RANK -> setRank(before + place.firstPeer());
-      case DENSE_RANK -> setRank((around == null ? 0 : around.peerRunsBefore()) + place.peerRun());
+      case ROW_NUMBER, RANK -> setRank(before + place.rank(formula));
+      case DENSE_RANK ->
+          setRank((around == null ? 0 : around.peerGroupsBefore()) + place.rank(formula));
       case NTILE -> setRank(bucket(before + place.position() - 1, allRows()));
       case PERCENT_RANK ->
           result.setDouble((double) (before + place.firstPeer() - 1) / Math.max(1, allRows() - 1));

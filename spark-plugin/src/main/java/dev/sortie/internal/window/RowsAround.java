@@ -4,7 +4,7 @@ package dev.sortie.internal.window;
 public interface RowsAround {
   long rowsBefore();
 
-  long peerRunsBefore();
+  long peerGroupsBefore();
 
   long allRows();
 }

@@ -1,7 +1,7 @@
 package dev.sortie.internal.window;
 
+import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.compat.Feature;
-import dev.sortie.internal.groups.RankFormula;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.window.aggregates.Accumulator;
 import dev.sortie.internal.window.buffer.Operand;

@@ -2,9 +2,9 @@ package dev.sortie.internal.window;
 
 import dev.sortie.arrow.internal.store.BlockStore;
 import dev.sortie.internal.boundaries.MarkedBatches;
+import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.boundaries.RowPlace;
 import dev.sortie.internal.executor.TaskScope;
-import dev.sortie.internal.groups.RankFormula;
 import dev.sortie.internal.window.buffer.FieldValue;
 import dev.sortie.internal.window.buffer.HeldRows;
 import dev.sortie.internal.window.buffer.ResultSlots;
@@ -51,7 +51,8 @@ final class WindowRows extends AbstractIterator<InternalRow> {
     List<FieldValue> columns =
         calls.stream().map(call -> new FieldValue(call.column().dataType())).toList();
     slots = new ResultSlots(spec.input().stream().map(Attribute::dataType).toList(), columns);
-    rows = new HeldRows(spec.mark(sorted), slots, this::store);
+    boolean needsPeers = calls.stream().anyMatch(WindowCall::needsPeers);
+    rows = new HeldRows(spec.mark(sorted, needsPeers), slots, this::store);
     current = rows.newCursor();
 
     List<FieldValue> results = new ArrayList<>(columns);

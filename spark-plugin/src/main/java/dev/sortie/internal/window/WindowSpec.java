@@ -44,12 +44,10 @@ public record WindowSpec(
     return new WindowRows(this, sorted, around);
   }
 
-  /** The boundaries that its functions need. */
-  public MarkedBatches mark(Iterator<InternalRow> sorted) {
+  /** Marks the groups, and if asked, the peers. */
+  public MarkedBatches mark(Iterator<InternalRow> sorted, boolean marksPeers) {
     List<Expression> peerKeys =
-        calls().stream().anyMatch(WindowCall::needsPeers)
-            ? order.stream().map(SortOrder::child).toList()
-            : List.of();
+        marksPeers ? order.stream().map(SortOrder::child).toList() : List.of();
     return new MarkedBatches(sorted, input.size(), bind(partition), bind(peerKeys));
   }
 

@@ -2,6 +2,6 @@
  * Computes window functions in one pass over sorted rows and their boundaries.
  *
  * <p>It may use {@code window.aggregates}, {@code window.buffer}, {@code boundaries}, {@code
- * groups}, {@code executor}, {@code compat} and {@code interop}.
+ * executor}, {@code compat}, {@code interop}, {@code keys} and {@code rows}.
  */
 package dev.sortie.internal.window;

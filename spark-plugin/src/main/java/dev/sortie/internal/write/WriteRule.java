@@ -1,10 +1,10 @@
 package dev.sortie.internal.write;
 
 import dev.sortie.internal.compat.ParquetLibrary;
-import dev.sortie.internal.config.Log;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.log.Log;
 import dev.sortie.internal.parquet.ParquetSettings;
 import dev.sortie.internal.parquet.ParquetTypes;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.sortie.internal.window.buffer;
 
-import dev.sortie.internal.boundaries.RowField;
+import dev.sortie.internal.rows.RowField;
 import dev.sortie.internal.vectors.ColumnForm;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;

@@ -1,7 +1,7 @@
 package dev.sortie.internal.window.buffer;
 
-import dev.sortie.internal.boundaries.RowField;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.rows.RowField;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;

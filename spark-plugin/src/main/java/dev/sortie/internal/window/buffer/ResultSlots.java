@@ -1,6 +1,6 @@
 package dev.sortie.internal.window.buffer;
 
-import dev.sortie.internal.boundaries.RowField;
+import dev.sortie.internal.rows.RowField;
 import dev.sortie.internal.vectors.ColumnForm;
 import java.util.Arrays;
 import java.util.List;

@@ -28,6 +28,7 @@ final class RowPage {
   int[] starts = new int[1];
   byte[] marks = new byte[0];
 
+  /** Spark's limit, and not a sort's: Spark's operators may have widened the row since its sort. */
   static int checkedRowBytes(long bytes) {
     if (bytes > ByteArrayMethods.MAX_ROUNDED_ARRAY_LENGTH) {
       throw new IllegalArgumentException(

@@ -154,12 +154,12 @@ final class KeyPacker {
     return packNumber();
   }
 
-  /** Looks ahead in doubling windows, so that the work is in proportion to the bytes skipped. */
+  /** Looks ahead in doubling steps, so that the work is in proportion to the bytes skipped. */
   private void skipCommonPrefix(Column column, int standIn) {
     long reference = BinaryValues.address(column, standIn);
-    for (long window = 64; depth < shortest; window *= 2) {
-      int windowEnd = (int) Math.min(shortest, depth + window);
-      int common = windowEnd;
+    for (long step = 64; depth < shortest; step *= 2) {
+      int stepEnd = (int) Math.min(shortest, depth + step);
+      int common = stepEnd;
       for (int i = 0; i < count && common > depth; i++) {
         int row = row(i);
         if (!column.isNull(row)) {
@@ -168,7 +168,7 @@ final class KeyPacker {
         }
       }
       depth = common;
-      if (common < windowEnd) {
+      if (common < stepEnd) {
         return;
       }
     }

@@ -13,7 +13,7 @@ import org.apache.spark.sql.catalyst.expressions.XXH64;
  * the row that leads it. Under a limit of 1, a later row beats the leader or loses to it. In any
  * other case, such as a shared rank or two groups with one hash, only a sort can decide.
  */
-final class RowFates {
+final class GroupLeaders {
   /** No other row so far is in its group, but those that it has beaten. */
   static final byte LEADING = 0;
 
@@ -26,10 +26,10 @@ final class RowFates {
   private static final int BYTES_A_ROW = Integer.BYTES + Long.BYTES + 1;
 
   private final BlockStore account;
-  private final GroupChoice limit;
+  private final GroupLimit limit;
   private final UnsafeProjection grouping;
   private final KeyEvaluator ranking;
-  private final KeptKeys keys;
+  private final KeyCopies keys;
   private final UnsafeRow leadersGroup;
   private final UnsafeRow leadersRanking;
   private final UnsafeRow rivalsGroup;
@@ -50,12 +50,12 @@ final class RowFates {
   @SuppressWarnings("UnusedVariable")
   private long touched;
 
-  RowFates(GroupChoice limit, BlockStore account) {
+  GroupLeaders(GroupLimit limit, BlockStore account) {
     this.account = account;
     this.limit = limit;
     grouping = limit.grouping();
     ranking = KeyEvaluator.of(limit.rankingKeys(), 0);
-    keys = new KeptKeys(account);
+    keys = new KeyCopies(account);
     leadersGroup = new UnsafeRow(limit.groupKeys());
     rivalsGroup = new UnsafeRow(limit.groupKeys());
     leadersRanking = new UnsafeRow(limit.rankingKeys().size());
@@ -166,7 +166,7 @@ final class RowFates {
     return undecidedRows;
   }
 
-  byte of(int row) {
+  byte fateOf(int row) {
     return fates[row];
   }
 

@@ -1,4 +1,4 @@
-package dev.sortie.internal.config;
+package dev.sortie.internal.log;
 
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;

@@ -1,4 +1,4 @@
-package dev.sortie.internal.boundaries;
+package dev.sortie.internal.rows;
 
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
@@ -6,12 +6,12 @@ import org.apache.spark.unsafe.Platform;
 /** Reads one field of {@code UnsafeRow}s that lie in an array. */
 public final class RowField {
   private final int nullWordAt;
-  private final long nullBit;
+  private final int field;
   private final int slotAt;
 
   public RowField(int field, int fields) {
     nullWordAt = Long.BYTES * (field / Long.SIZE);
-    nullBit = 1L << field;
+    this.field = field;
     slotAt = UnsafeRow.calculateBitSetWidthInBytes(fields) + Long.BYTES * field;
   }
 
@@ -25,7 +25,12 @@ public final class RowField {
   }
 
   public boolean isNull(byte[] data, int row) {
-    return (wordAt(data, row + nullWordAt) & nullBit) != 0;
+    return nullBit(data, row) != 0;
+  }
+
+  /** 1 for a null, and otherwise 0. */
+  public long nullBit(byte[] data, int row) {
+    return wordAt(data, row + nullWordAt) >>> field & 1;
   }
 
   /** The value itself, or its offset in the high half and its length in the low. */
@@ -37,7 +42,7 @@ public final class RowField {
   public void set(byte[] data, int row, boolean isNull, long slot) {
     putWord(data, row + slotAt, slot);
     if (isNull) {
-      putWord(data, row + nullWordAt, wordAt(data, row + nullWordAt) | nullBit);
+      putWord(data, row + nullWordAt, wordAt(data, row + nullWordAt) | 1L << field);
     }
   }
 }

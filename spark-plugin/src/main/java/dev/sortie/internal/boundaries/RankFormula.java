@@ -1,4 +1,4 @@
-package dev.sortie.internal.groups;
+package dev.sortie.internal.boundaries;
 
 import java.util.Optional;
 import java.util.stream.Stream;

@@ -9,7 +9,7 @@ import org.apache.spark.unsafe.Platform;
 /**
  * Copies of rows' group and ranking keys, each pair after its lengths, in pages that are counted.
  */
-final class KeptKeys {
+final class KeyCopies {
   private static final int FIRST_PAGE_BYTES = 4 << 10;
   private static final int CACHE_LINE_BYTES = 64;
 
@@ -19,7 +19,7 @@ final class KeptKeys {
   private int used;
   private long bytes;
 
-  KeptKeys(BlockStore account) {
+  KeyCopies(BlockStore account) {
     this.account = account;
   }
 

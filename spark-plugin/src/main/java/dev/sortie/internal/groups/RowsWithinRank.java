@@ -13,8 +13,8 @@ import scala.collection.AbstractIterator;
 import scala.collection.Iterator;
 
 /** The sorted rows whose rank in their group is within a limit. */
-final class WantedRows extends AbstractIterator<InternalRow> {
-  private final GroupLimit limit;
+final class RowsWithinRank extends AbstractIterator<InternalRow> {
+  private final RankLimit limit;
   private final MarkedBatches sorted;
   private final RowPlace place = new RowPlace();
   private final UnsafeRow row;
@@ -22,7 +22,7 @@ final class WantedRows extends AbstractIterator<InternalRow> {
   private boolean isFound;
   private boolean hasEnded;
 
-  WantedRows(GroupLimit limit, Iterator<InternalRow> rows) {
+  RowsWithinRank(RankLimit limit, Iterator<InternalRow> rows) {
     this.limit = limit;
     int fields = limit.layout().fields();
     List<Expression> keys = limit.layout().eagerKeys().stream().map(SortOrder::child).toList();
@@ -42,19 +42,11 @@ final class WantedRows extends AbstractIterator<InternalRow> {
         next = 0;
       } else {
         place.advance(sorted.marks()[next++]);
-        isFound = rank() <= limit.lastRank();
+        isFound = place.rank(limit.ranking()) <= limit.lastRank();
         hasEnded = !isFound && limit.groupKeys() == 0;
       }
     }
     return isFound;
-  }
-
-  private long rank() {
-    return switch (limit.ranking()) {
-      case ROW_NUMBER -> place.position();
-      case DENSE_RANK -> place.peerRun();
-      default -> place.firstPeer();
-    };
   }
 
   @Override

@@ -1,4 +1,4 @@
-package dev.sortie.internal.config;
+package dev.sortie.internal.log;
 
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
