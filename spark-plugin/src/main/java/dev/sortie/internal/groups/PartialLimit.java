@@ -1,11 +1,14 @@
 package dev.sortie.internal.groups;
 
+import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.executor.TaskScope;
 import dev.sortie.internal.loading.BatchLoader;
 import dev.sortie.internal.rows.InputCursor;
 import dev.sortie.internal.rows.InputSink;
 import dev.sortie.internal.rows.OperatorInput;
+import dev.sortie.internal.thresholds.GroupThresholds;
+import dev.sortie.internal.thresholds.ThresholdFilter;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.metric.SQLMetric;
@@ -16,7 +19,7 @@ import scala.collection.Iterator;
  * in order, but the groups come in no order.
  *
  * <p>A sort decides. Two steps before it take out the rows whose fate is known without one, and how
- * many those find changes only the time: {@link GroupFilter} and {@link SortBypass}.
+ * many those find changes only the time: {@link ThresholdFilter} and {@link SortBypass}.
  *
  * @param selectsVectors whether every column is of a type that a selection of a vector can give
  */
@@ -27,10 +30,7 @@ public record PartialLimit(
   @Override
   public InputCursor open(int partition, InputCursor input) {
     TaskContext task = TaskContext.get();
-    InputCursor unbeaten =
-        GroupThresholds.canJudge(limit)
-            ? new GroupFilter(input, limit, selectsVectors, task)
-            : input;
+    InputCursor unbeaten = hasThresholds() ? filtered(input) : input;
     return new InputCursor() {
       boolean isFed;
 
@@ -44,6 +44,20 @@ public record PartialLimit(
         return true;
       }
     };
+  }
+
+  private boolean hasThresholds() {
+    return limit.lastRank() <= GroupThresholds.MAX_RANK
+        && (limit.rankingKeys().isEmpty()
+            ? !limit.laterWinsTies()
+            : limit.layout().allKeys().size() > limit.groupKeys());
+  }
+
+  private InputCursor filtered(InputCursor input) {
+    boolean isDense = limit.ranking() == RankFormula.DENSE_RANK;
+    var thresholds =
+        new GroupThresholds(limit.grouping(), limit.rankingKeys(), limit.lastRank(), isDense);
+    return new ThresholdFilter(input, thresholds, limit.layout().fields(), selectsVectors);
   }
 
   private Iterator<InternalRow> sort(

@@ -16,28 +16,18 @@ public interface InputCursor {
     }
   }
 
-  /** Shows each row, until the input ends or so many have been shown. A batch is shown whole. */
-  default void forEachRow(long wantedRows, Consumer<InternalRow> action) {
-    var sink =
+  default void forEachRow(Consumer<InternalRow> action) {
+    feedAll(
         new InputSink() {
-          long shown;
-
           @Override
           public void addRow(InternalRow row) {
-            shown++;
             action.accept(row);
           }
 
           @Override
           public void addBatch(ColumnarBatch batch) {
-            for (int i = 0; i < batch.numRows(); i++) {
-              addRow(batch.getRow(i));
-            }
+            batch.rowIterator().forEachRemaining(action);
           }
-        };
-    boolean more = true;
-    while (more && sink.shown < wantedRows) {
-      more = feed(sink);
-    }
+        });
   }
 }

@@ -70,7 +70,6 @@ public final class ColumnRanges {
     PartitionSummary[] samples =
         looks.stream().map(look -> look.open(source)).toArray(PartitionSummary[]::new);
     rows.forEachRow(
-        Long.MAX_VALUE,
         row -> {
           for (int field = 0; field < samples.length; field++) {
             if (!row.isNullAt(field)) {

@@ -13,6 +13,8 @@ import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.loading.BatchLoader;
 import dev.sortie.internal.rows.InputCursor;
 import dev.sortie.internal.rows.RowSourceIterator;
+import dev.sortie.internal.thresholds.ThresholdFilter;
+import dev.sortie.internal.thresholds.TopKThreshold;
 import dev.sortie.internal.ties.DeferredFailure;
 import dev.sortie.internal.ties.KeyComparator;
 import dev.sortie.internal.ties.LaterKeys;
@@ -62,11 +64,12 @@ final class SortTask implements RowSource {
 
   private RowSource select(InputCursor input) {
     TopKThreshold threshold = new TopKThreshold(layout, partition, byLaterKeys);
+    ThresholdFilter candidates = new ThresholdFilter(input, threshold, layout.fields(), false);
     return load(
         prepared(
             new ExternalSorter(
                 context, layout.schema(), new TopKSelection(spec.limit(), threshold::lowerTo))),
-        loader -> threshold.passCandidates(input, loader, spec.rowsToRead()));
+        loader -> candidates.feedFirst(spec.rowsToRead(), loader));
   }
 
   /** The rows may be those of blocks that come out of order. */

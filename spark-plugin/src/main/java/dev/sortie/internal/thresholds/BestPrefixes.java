@@ -1,11 +1,9 @@
-package dev.sortie.internal.groups;
+package dev.sortie.internal.thresholds;
 
-import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.KeyEvaluator;
 import dev.sortie.internal.keys.RowLayout;
 import java.util.List;
-import org.apache.spark.TaskContext;
 import org.apache.spark.memory.SparkOutOfMemoryError;
 import org.apache.spark.memory.TaskMemoryManager;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -29,10 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A group's entry is a count of its prefixes, and those prefixes in order. The table takes only
  * execution memory that it is granted, and a group that finds no room there has no threshold.
  */
-final class GroupThresholds {
-  /** Beyond this a table would hold too few groups to be of use. */
-  private static final int MAX_RANK = 4096;
-
+final class BestPrefixes {
   private static final long MAX_BYTES = 16 << 20;
   private static final int PAGE_BYTES = 256 << 10;
   private static final int FIRST_SLOTS = 64;
@@ -54,19 +49,22 @@ final class GroupThresholds {
   private @Nullable BytesToBytesMap table;
   private boolean isFull;
 
-  GroupThresholds(GroupLimit limit, TaskContext task) {
-    memory = task.taskMemoryManager();
+  BestPrefixes(
+      UnsafeProjection grouping,
+      List<SortOrder> rankingKeys,
+      int lastRank,
+      boolean countsTiesOnce,
+      TaskMemoryManager memory) {
+    this.grouping = grouping;
+    this.lastRank = lastRank;
+    this.countsTiesOnce = countsTiesOnce;
+    this.memory = memory;
     // It cannot spill. Spark's page size is about a sixteenth of a task slot's memory.
     maxBytes = Math.min(MAX_BYTES, 2 * memory.pageSizeBytes());
-    emptyEntry = new long[1 + limit.lastRank()];
-    lastRank = limit.lastRank();
-    countsTiesOnce = limit.ranking() == RankFormula.DENSE_RANK;
-    grouping = limit.grouping();
-    tiesLose = limit.rankingKeys().isEmpty();
+    emptyEntry = new long[1 + lastRank];
+    tiesLose = rankingKeys.isEmpty();
     SortOrder key =
-        tiesLose
-            ? RowLayout.ascending(new Literal(0, DataTypes.IntegerType))
-            : limit.rankingKeys().get(0);
+        tiesLose ? RowLayout.ascending(new Literal(0, DataTypes.IntegerType)) : rankingKeys.get(0);
     // Spark rounds a wide decimal in place for its prefix, so it must be given a copy.
     toKey = UnsafeProjection.create(Scala.<Expression>seq(List.of(key.child())));
     SortOrder firstKey = KeyEvaluator.byField(0, key);
@@ -74,13 +72,6 @@ final class GroupThresholds {
     toPrefix = UnsafeProjection.create(Scala.<Expression>seq(List.of(prefix)));
     nullPrefix = prefix.nullValue();
     comparator = SortPrefixUtils.getPrefixComparator(firstKey);
-  }
-
-  static boolean canJudge(GroupLimit limit) {
-    return limit.lastRank() <= MAX_RANK
-        && (limit.rankingKeys().isEmpty()
-            ? !limit.laterWinsTies()
-            : limit.layout().allKeys().size() > limit.groupKeys());
   }
 
   /** If the row is not beaten, later ones must reckon with it. */
