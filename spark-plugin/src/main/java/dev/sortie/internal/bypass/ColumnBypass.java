@@ -1,10 +1,10 @@
 package dev.sortie.internal.bypass;
 
 import dev.sortie.internal.compat.Feature;
-import dev.sortie.internal.compat.PlanCopies;
 import dev.sortie.internal.interop.References;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
+import dev.sortie.internal.scans.StageCopy;
 import dev.sortie.internal.vectors.ColumnForm;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -15,7 +15,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -47,7 +46,7 @@ import scala.collection.immutable.Seq;
  * only pass on. Spark's own code still filters and computes, in a copy of the stage that gives the
  * computed columns and the numbers of the rows that it kept.
  */
-public final class ColumnBypass {
+public final class ColumnBypass extends StageCopy {
   private final Attribute rowNumber =
       DataTypeUtils.toAttribute(
           new StructField("rowNumber", DataTypes.LongType, false, Metadata.empty()));
@@ -110,11 +109,6 @@ public final class ColumnBypass {
               IntStream.of(sources).mapToObj(batch::column).toArray(ColumnVector[]::new),
               batch.numRows());
         });
-  }
-
-  private static Optional<Attribute> passedOn(NamedExpression column) {
-    Object value = column instanceof Alias alias ? alias.child() : column;
-    return value instanceof Attribute input ? Optional.of(input) : Optional.empty();
   }
 
   private static boolean isOverReadableScan(SparkPlan plan) {
@@ -184,55 +178,53 @@ public final class ColumnBypass {
   /** Generated code reads a column only where it is used, so the others cost it nothing. */
   private SparkPlan givingOnly(List<Attribute> columns, SparkPlan plan) {
     if (plan instanceof WholeStageCodegenExec stage) {
-      return copy(stage, givingOnly(columns, stage.child()));
+      return over(stage, givingOnly(columns, stage.child()));
     }
-    SparkPlan copy = numbered(plan, References.of(columns));
+    SparkPlan copy = copy(plan, References.of(columns)).orElseThrow();
     return copy instanceof ProjectExec && copy.output().size() == columns.size() + 1
         ? copy
-        : new ProjectExec(andNumber(columns), copy);
+        : new ProjectExec(Scala.seq(andNumber(columns)), copy);
   }
 
-  /** A copy that computes all that the plan does, but of the scan's columns may give only these. */
-  private SparkPlan numbered(SparkPlan plan, AttributeSet needed) {
-    if (plan instanceof ColumnarToRowExec toRows) {
-      SparkPlan adapter = toRows.child();
-      return copy(plan, copy(adapter, new NumberedScan(adapter.children().head(), rowNumber)));
+  /** The stages of generated code stay as Spark has cut them, and the scan gains row numbers. */
+  @Override
+  protected Optional<SparkPlan> copyOther(SparkPlan node, AttributeSet needed) {
+    SparkPlan child = node.children().head();
+    if (node instanceof ColumnarToRowExec) {
+      return Optional.of(
+          over(node, over(child, new NumberedScan(child.children().head(), rowNumber))));
     }
-    if (plan instanceof WholeStageCodegenExec) {
-      return givingOnly(
-          Scala.list(plan.output()).stream()
-              .filter(column -> isKept(column, plan, needed))
-              .toList(),
-          plan);
+    if (node instanceof WholeStageCodegenExec) {
+      return Optional.of(givingOnly(neededOrComputed(node.output(), node, needed), node));
     }
-    SparkPlan child = plan.children().head();
-    if (plan instanceof ProjectExec project) {
-      List<NamedExpression> kept =
-          Scala.list(project.projectList()).stream()
-              .filter(column -> isKept(column, plan, needed))
-              .toList();
-      return counted(
-          plan, PlanCopies.of(project, andNumber(kept), numbered(child, References.of(kept))));
-    }
-    return plan instanceof FilterExec filter
-        ? copy(plan, numbered(child, needed.$plus$plus(filter.references())))
-        : copy(plan, numbered(child, needed));
+    return copy(child, needed).map(copy -> over(node, copy));
   }
 
-  private static boolean isKept(NamedExpression column, SparkPlan plan, AttributeSet needed) {
-    return needed.contains(column) || source(plan, column.exprId()) == BypassCursor.COMPUTED;
+  @Override
+  protected List<NamedExpression> kept(ProjectExec project, AttributeSet needed) {
+    return andNumber(neededOrComputed(project.projectList(), project, needed));
   }
 
-  private Seq<NamedExpression> andNumber(List<? extends NamedExpression> columns) {
-    return Scala.seq(
-        Stream.<NamedExpression>concat(columns.stream(), Stream.of(rowNumber)).toList());
+  /** The copy computes all that the plan does, and leaves out only columns of the scan. */
+  private static <T extends NamedExpression> List<T> neededOrComputed(
+      Seq<T> columns, SparkPlan plan, AttributeSet needed) {
+    return Scala.list(columns).stream()
+        .filter(
+            column ->
+                needed.contains(column) || source(plan, column.exprId()) == BypassCursor.COMPUTED)
+        .toList();
   }
 
-  private SparkPlan copy(SparkPlan node, SparkPlan child) {
-    return counted(node, node.withNewChildren(Scala.seq(List.of(child))));
+  private List<NamedExpression> andNumber(List<? extends NamedExpression> columns) {
+    return Stream.<NamedExpression>concat(columns.stream(), Stream.of(rowNumber)).toList();
   }
 
-  private SparkPlan counted(SparkPlan node, SparkPlan copy) {
+  private SparkPlan over(SparkPlan node, SparkPlan child) {
+    return copied(node, node.withNewChildren(Scala.seq(List.of(child))));
+  }
+
+  @Override
+  protected SparkPlan copied(SparkPlan node, SparkPlan copy) {
     for (String name : Scala.keys(node.metrics())) {
       metrics.add(new MetricCopy(node.longMetric(name), copy.longMetric(name)));
     }

@@ -14,6 +14,6 @@
  * Right under an operator, Sortie reads its vectors instead, through a copy ({@code WideScan}),
  * unless it reads buckets.
  *
- * <p>It may use {@code compat}, {@code interop}, {@code rows} and {@code vectors}.
+ * <p>It may use {@code compat}, {@code interop}, {@code rows}, {@code scans} and {@code vectors}.
  */
 package dev.sortie.internal.bypass;

@@ -8,10 +8,10 @@ import dev.sortie.internal.exchange.ExchangeOutputRdd;
 import dev.sortie.internal.exchange.StockShuffleBlocks;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
+import dev.sortie.internal.scans.Transitions;
 import dev.sortie.internal.sort.SortedPartitions;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -19,8 +19,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.LeafExpression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
 import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
-import org.apache.spark.sql.execution.CollapseCodegenStages;
-import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
@@ -41,9 +39,9 @@ public final class Inputs {
   /** For an operator that may stop early, and so must not meet an error in a later row. */
   public static OperatorInput readingNoFurtherThanAsked(
       SparkPlan child, List<? extends Expression> keys) {
-    return givesOnlyColumns(child) && !areInterpreted(keys)
+    return Transitions.givesOnlyColumns(child) && !areInterpreted(keys)
         ? OperatorInput.ofBatches(child.executeColumnar(), hasCodegen(child, List.of()))
-        : OperatorInput.ofRows(asRows(child).execute());
+        : OperatorInput.ofRows(Transitions.asRows(child).execute());
   }
 
   private static Optional<OperatorInput> bypass(SparkPlan child, List<? extends Expression> keys) {
@@ -70,18 +68,10 @@ public final class Inputs {
                     part -> part instanceof CodegenFallback && !(part instanceof LeafExpression)));
   }
 
-  /**
-   * Spark reads rows from a plan that has both forms, and only that form is tested: a columnar
-   * union breaks its promised partitioning in some releases, and a cache keeps every batch.
-   */
-  public static boolean givesOnlyColumns(SparkPlan plan) {
-    return plan.supportsColumnar() && !plan.supportsRowBased();
-  }
-
   /** Takes an exchange's rows as blocks, which keeps ties in order however they arrive. */
   public static RDD<InternalRow> sorted(
       SparkPlan child, List<? extends Expression> keys, SortedPartitions sort) {
-    if (givesOnlyColumns(child)) {
+    if (Transitions.givesOnlyColumns(child)) {
       return sort.of(of(child, keys));
     }
     Optional<OperatorInput> bypass = bypass(child, keys);
@@ -122,19 +112,5 @@ public final class Inputs {
     return !(plan instanceof Exchange)
         && (isWanted.test(plan)
             || Scala.list(plan.children()).stream().anyMatch(child -> stageHas(child, isWanted)));
-  }
-
-  /** Adds the conversion that Spark plans for an operator that needs rows. */
-  public static SparkPlan asRows(SparkPlan plan) {
-    return givesOnlyColumns(plan) ? new ColumnarToRowExec(plan) : plan;
-  }
-
-  /** As {@link #asRows}, for a plan whose stages of generated code are already cut. */
-  public static SparkPlan asPreparedRows(SparkPlan plan) {
-    return givesOnlyColumns(plan) ? withCodegen(asRows(plan)) : plan;
-  }
-
-  public static SparkPlan withCodegen(SparkPlan plan) {
-    return new CollapseCodegenStages(new AtomicInteger()).apply(plan);
   }
 }

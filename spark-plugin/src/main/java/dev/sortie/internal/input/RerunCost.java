@@ -1,11 +1,10 @@
 package dev.sortie.internal.input;
 
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.scans.NarrowScans;
+import dev.sortie.internal.scans.StageCopy;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.InputAdapter;
@@ -30,10 +29,10 @@ public final class RerunCost {
   /** Code that is not Spark's may count its calls, as {@code observe} does its rows. */
   public static boolean favoursKeeping(SparkPlan plan) {
     List<SparkPlan> stage = stageOf(plan).toList();
-    if (!stage.stream().allMatch(node -> isSource(node) || SparksOwn.isOperator(node))) {
+    if (!stage.stream().allMatch(node -> isSource(node) || BuiltInCode.isOperator(node))) {
       return true;
     }
-    return !stage.stream().allMatch(node -> isDecoded(node) || SparksOwn.streams(node))
+    return !stage.stream().allMatch(node -> isDecoded(node) || BuiltInCode.streams(node))
         && stage.stream().filter(RerunCost::isSource).mapToDouble(RerunCost::estimatedBytes).sum()
             >= FEW_BYTES;
   }
@@ -49,7 +48,9 @@ public final class RerunCost {
                     || node instanceof UnionExec
                     || node instanceof WholeStageCodegenExec
                     || (node instanceof ProjectExec project
-                        && project.projectList().forall(RerunCost::isColumn)));
+                        && project
+                            .projectList()
+                            .forall(column -> StageCopy.passedOn(column).isPresent())));
   }
 
   /** Spark's estimate of a plan's output, or the largest size if it has none. */
@@ -64,10 +65,6 @@ public final class RerunCost {
       return (long) plan.logicalLink().get().stats().sizeInBytes().doubleValue();
     }
     return plan.children().size() == 1 ? estimatedBytes(plan.children().head()) : Long.MAX_VALUE;
-  }
-
-  private static boolean isColumn(NamedExpression column) {
-    return (column instanceof Alias alias ? alias.child() : column) instanceof Attribute;
   }
 
   private static Stream<SparkPlan> stageOf(SparkPlan plan) {
@@ -89,8 +86,7 @@ public final class RerunCost {
         || source instanceof InMemoryTableScanExec
         || source instanceof LocalTableScanExec
         || source instanceof RangeExec
-        || StagedScans.readsColumns(source)
-        || (source instanceof FileSourceScanExec scan && KeyScan.storesColumns(scan));
+        || NarrowScans.readsColumnarFiles(source);
   }
 
   private static boolean isExchanged(SparkPlan node) {

@@ -50,7 +50,7 @@ public final class SameOnRetry {
     if (node.children().isEmpty()) {
       return isFixed(node);
     }
-    return SparksOwn.isOperator(node)
+    return BuiltInCode.isOperator(node)
         && !node.expressions().exists(value -> value.exists(SameOnRetry::isUnseeded))
         && !(dependsOnOrder(node) && readsShuffle(node))
         && node.children().forall(SameOnRetry::holdsFor);

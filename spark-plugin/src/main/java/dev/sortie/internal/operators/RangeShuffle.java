@@ -4,10 +4,11 @@ import dev.sortie.internal.compat.Shuffles.RowChecksums;
 import dev.sortie.internal.exchange.BlockShuffle;
 import dev.sortie.internal.exchange.KeptInput;
 import dev.sortie.internal.input.Inputs;
-import dev.sortie.internal.input.KeyScan;
+import dev.sortie.internal.input.SampleSource;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.sampling.RangeSampler;
+import dev.sortie.internal.scans.KeyScan;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -61,7 +62,7 @@ final class RangeShuffle {
   }
 
   private List<UnsafeRow> boundsOfKeys(SparkPlan keys, int ranges) {
-    KeyScan.SampleSource scan = KeyScan.forSampling(keys, order);
+    SampleSource scan = SampleSource.of(keys, order);
     return new RangeSampler(scan.order())
         .bounds(
             Inputs.of(scan.plan(), scan.order()),

@@ -10,10 +10,11 @@ import dev.sortie.internal.exchange.BlockShuffle;
 import dev.sortie.internal.exchange.Routing;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.input.Inputs;
-import dev.sortie.internal.input.KeyScan;
 import dev.sortie.internal.input.RerunCost;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
+import dev.sortie.internal.scans.KeyScan;
+import dev.sortie.internal.scans.Transitions;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.MapOutputStatistics;
@@ -205,7 +206,7 @@ public class SortieExchangeExec extends AdaptiveExchange implements ReplacementE
   /** Equal to that of Spark's exchange of the same rows, so that either can stand for both. */
   @Override
   public SparkPlan doCanonicalize() {
-    return stock.withNewChildInternal(Inputs.asPreparedRows(child())).canonicalized();
+    return stock.withNewChildInternal(Transitions.asPreparedRows(child())).canonicalized();
   }
 
   @Override

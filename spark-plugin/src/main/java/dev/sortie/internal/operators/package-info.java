@@ -4,6 +4,7 @@
  *
  * <p>It may use {@code aggregates}, {@code bypass}, {@code compat}, {@code config}, {@code
  * exchange}, {@code executor}, {@code groups}, {@code iceberg}, {@code input}, {@code interop},
- * {@code keys}, {@code ranking}, {@code rows}, {@code sampling}, {@code sort} and {@code window}.
+ * {@code keys}, {@code ranking}, {@code rows}, {@code sampling}, {@code scans}, {@code sort} and
+ * {@code window}.
  */
 package dev.sortie.internal.operators;

@@ -5,12 +5,12 @@ import static dev.sortie.internal.operators.Rewrites.mapChildren;
 
 import dev.sortie.internal.compat.FallbackPolicy;
 import dev.sortie.internal.compat.Feature;
-import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.input.PartitionWatchers;
 import dev.sortie.internal.operators.ReplacementExec;
 import dev.sortie.internal.operators.SortieAggregateLimitExec;
 import dev.sortie.internal.operators.SortieExchangeExec;
 import dev.sortie.internal.operators.SortieGroupLimitExec;
+import dev.sortie.internal.scans.Transitions;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
@@ -88,7 +88,7 @@ record ExchangeRules(FallbackPolicy fallbacks) {
       }
       return child instanceof SortieGroupLimitExec limit && limit.isPartial()
           ? limit.unfused()
-          : Inputs.asPreparedRows(child);
+          : Transitions.asPreparedRows(child);
     }
   }
 }

@@ -17,6 +17,7 @@ import dev.sortie.internal.operators.SortieAggregateLimitExec;
 import dev.sortie.internal.operators.SortieOperator;
 import dev.sortie.internal.operators.SortieSortExec;
 import dev.sortie.internal.operators.SortieTopKExec;
+import dev.sortie.internal.scans.Transitions;
 import dev.sortie.internal.write.WriteRule;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -210,7 +211,7 @@ public final class Planner extends ColumnarRule {
                 plan instanceof ReplacementExec
                         && Feature.BATCHES.refusal().isEmpty()
                         && child instanceof ColumnarToRowExec toRows
-                        && Inputs.givesOnlyColumns(toRows.child())
+                        && Transitions.givesOnlyColumns(toRows.child())
                     ? toRows.child()
                     : child));
   }

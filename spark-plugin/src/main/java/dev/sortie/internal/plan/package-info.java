@@ -3,6 +3,6 @@
  * driver.
  *
  * <p>It may use {@code compat}, {@code config}, {@code iceberg}, {@code input}, {@code interop},
- * {@code keys}, {@code operators}, {@code window} and {@code write}.
+ * {@code keys}, {@code operators}, {@code scans}, {@code window} and {@code write}.
  */
 package dev.sortie.internal.plan;

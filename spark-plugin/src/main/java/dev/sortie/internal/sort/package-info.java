@@ -5,6 +5,6 @@
  * Spark.
  *
  * <p>It may use {@code executor}, {@code interop}, {@code keys}, {@code loading}, {@code rows} and
- * {@code ties}.
+ * {@code thresholds}, {@code ties}.
  */
 package dev.sortie.internal.sort;

@@ -31,7 +31,7 @@ import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
 
 /** Tells the operators and expressions that run only Spark's code from all others. */
-final class SparksOwn {
+final class BuiltInCode {
   /** They take a row at a time. */
   private static final List<Class<?>> STREAMING =
       List.of(
@@ -66,7 +66,7 @@ final class SparksOwn {
           TypedAggregateExpression.class,
           V2Aggregator.class);
 
-  private SparksOwn() {}
+  private BuiltInCode() {}
 
   static boolean streams(SparkPlan node) {
     return isAnyOf(STREAMING, node);
@@ -76,7 +76,7 @@ final class SparksOwn {
   static boolean isOperator(SparkPlan plan) {
     SparkPlan node = plan instanceof StandIn ours ? ours.stock() : plan;
     return (isAnyOf(STREAMING, node) || isAnyOf(GATHERING, node) || node instanceof Exchange)
-        && !node.expressions().exists(value -> value.exists(SparksOwn::mayCallOtherCode));
+        && !node.expressions().exists(value -> value.exists(BuiltInCode::mayCallOtherCode));
   }
 
   /** A catalog's function can be a static call, as many of Spark's own are. */

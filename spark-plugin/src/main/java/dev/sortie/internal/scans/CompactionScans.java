@@ -1,4 +1,4 @@
-package dev.sortie.internal.input;
+package dev.sortie.internal.scans;
 
 import dev.sortie.internal.compat.PlanCopies;
 import dev.sortie.internal.interop.Scala;
@@ -21,10 +21,10 @@ import org.apache.spark.sql.types.StructType;
  * Iceberg's scan of the files that it is compacting. Those are fixed and no filter is pushed into
  * it, so a new scan with the same options reads the same rows.
  */
-final class StagedScans {
+final class CompactionScans {
   private static final String STAGED = "org.apache.iceberg.spark.source.SparkStagedScan";
 
-  private StagedScans() {}
+  private CompactionScans() {}
 
   static boolean readsColumns(SparkPlan node) {
     return isStaged(node) && node.supportsColumnar();
@@ -41,7 +41,7 @@ final class StagedScans {
       return Optional.empty();
     }
     BatchScanExec source = (BatchScanExec) node;
-    List<Attribute> kept = Scala.list(node.output()).stream().filter(needed::contains).toList();
+    List<Attribute> kept = StageCopy.only(needed, node.output());
     StructType schema = DataTypeUtils.fromAttributes(Scala.seq(kept));
     for (LogicalPlan leaf : Scala.list(node.logicalLink().get().collectLeaves())) {
       if (leaf instanceof DataSourceV2ScanRelation planned
