@@ -72,7 +72,7 @@ class DeltaTest extends TableFormats {
             rangeId(table.col("few"), 10).as("few"),
             rangeId(table.col("rare"), 10).as("rare"),
             table.col("rare").as("value"));
-    assertTrue(ids.queryExecution().optimizedPlan().toString().contains("RangeLookup"));
+    assertTrue(ids.queryExecution().optimizedPlan().toString().contains("RangeIds"));
     List<Row> rows = ids.collectAsList();
     assertEquals(
         Map.of(0, 20_000L, 1, 20_000L),

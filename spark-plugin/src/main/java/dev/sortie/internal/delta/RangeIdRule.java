@@ -79,7 +79,7 @@ public final class RangeIdRule extends Rule<LogicalPlan> {
     List<List<UnsafeRow>> bounds = ColumnRanges.bounds(scan.toRdd(), divisions, samplesPerRange());
     Map<Expression, Expression> lookups = new HashMap<>();
     for (int i = 0; i < ids.size(); i++) {
-      RangeLookup lookup = new RangeLookup(divisions.get(i).order(), bounds.get(i));
+      RangeIds lookup = new RangeIds(divisions.get(i).order(), bounds.get(i));
       lookups.put(ids.get(i), DeltaExpressions.partitionOf(ids.get(i), lookup));
     }
     return lookups;

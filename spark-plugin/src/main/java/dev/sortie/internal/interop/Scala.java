@@ -19,6 +19,7 @@ import scala.collection.immutable.ListMap;
 import scala.collection.immutable.ListMap$;
 import scala.collection.immutable.Map;
 import scala.collection.immutable.Seq;
+import scala.collection.mutable.ArrayBuffer;
 import scala.concurrent.Await;
 import scala.concurrent.Future;
 import scala.concurrent.duration.Duration;
@@ -59,6 +60,10 @@ public final class Scala {
   /** Of the kind of {@code Seq} that both Scalas have in the same package. */
   public static <T> scala.collection.Seq<T> bufferOf(T item) {
     return JavaConverters.asScalaBuffer(List.of(item));
+  }
+
+  public static <T> ArrayBuffer<T> arrayBuffer(List<T> list) {
+    return (ArrayBuffer<T>) scalaIterator(list.iterator()).<T>toBuffer();
   }
 
   /** Opens each part only once the one before has ended. */

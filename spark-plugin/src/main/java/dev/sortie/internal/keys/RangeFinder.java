@@ -1,11 +1,9 @@
 package dev.sortie.internal.keys;
 
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -20,12 +18,11 @@ public record RangeFinder(List<SortOrder> order, List<UnsafeRow> bounds) impleme
   public Function<InternalRow, UnsafeRow> open(int partition) {
     UnsafeProjection keys =
         KeyEvaluator.projection(order.stream().map(SortOrder::child).toList(), partition);
-    BaseOrdering ordering = KeyEvaluator.orderingOfValues(order);
-    UnsafeRow[] sorted = bounds.toArray(UnsafeRow[]::new);
+    var ranges =
+        new RangeBounds<>(bounds.toArray(InternalRow[]::new), KeyEvaluator.orderingOfValues(order));
     UnsafeRow range = UnsafeRow.createFromByteArray(2 * Long.BYTES, 1);
     return row -> {
-      int found = Arrays.binarySearch(sorted, keys.apply(row), ordering);
-      range.setInt(0, found < 0 ? ~found : found);
+      range.setInt(0, ranges.getPartition(keys.apply(row)));
       return range;
     };
   }

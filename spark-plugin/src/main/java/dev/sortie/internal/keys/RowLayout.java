@@ -138,7 +138,7 @@ public final class RowLayout implements Serializable {
     return new SortOrder(value, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seq(List.of()));
   }
 
-  static SortOrder withValue(SortOrder key, Expression value) {
+  public static SortOrder withValue(SortOrder key, Expression value) {
     return new SortOrder(value, key.direction(), key.nullOrdering(), Scala.seq(List.of()));
   }
 

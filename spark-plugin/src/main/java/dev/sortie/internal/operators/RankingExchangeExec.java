@@ -103,6 +103,7 @@ public final class RankingExchangeExec extends SortieExchangeExec {
         .orElseGet(shuffle::read);
   }
 
+  /** Spark's own stops short of the target, which can leave one task more than there are cores. */
   private ShufflePartitionSpec[] coalesce(long[] bytes) {
     long target = (Long) conf().getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES());
     if ((Boolean) conf().getConf(SQLConf.COALESCE_PARTITIONS_PARALLELISM_FIRST())) {

@@ -6,6 +6,7 @@ import dev.sortie.internal.exchange.ExchangeOutputRdd;
 import dev.sortie.internal.exchange.Routing;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.keys.RangeBounds;
 import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.sampling.RangeSampler;
@@ -72,7 +73,7 @@ final class ShuffledPairSort<K, V> {
         codec,
         sampler.routing(columns, bounds),
         new RowLayout(columns, order(key, ascending), 1),
-        new KeyRanges(bounds.stream().map(keyType::read).toArray(), keyOrder));
+        new RangeBounds<>(bounds.stream().map(keyType::read).toArray(), keyOrder));
   }
 
   JavaPairRDD<K, V> within(Partitioner partitioner) {

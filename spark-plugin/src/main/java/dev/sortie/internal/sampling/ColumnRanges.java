@@ -3,6 +3,7 @@ package dev.sortie.internal.sampling;
 import dev.sortie.internal.exchange.PartitionSummary;
 import dev.sortie.internal.exchange.PartitionSummary.Summarizer;
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.rows.InputCursor;
 import dev.sortie.internal.rows.OperatorInput;
 import java.util.ArrayList;
@@ -11,9 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
@@ -21,7 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 public final class ColumnRanges {
   public record Division(Attribute column, int ranges) {
     public SortOrder order() {
-      return new SortOrder(column, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seq(List.of()));
+      return RowLayout.ascending(column);
     }
   }
 

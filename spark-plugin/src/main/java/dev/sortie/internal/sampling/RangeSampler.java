@@ -9,11 +9,12 @@ import dev.sortie.internal.rows.OperatorInput;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.RangePartitioner$;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
+import scala.Tuple2;
 
 /** Picks the bounds of range partitions from a random sample of the keys. */
 public final class RangeSampler implements Serializable {
@@ -47,8 +49,7 @@ public final class RangeSampler implements Serializable {
       Attribute column =
           DataTypeUtils.toAttribute(new StructField("key", key.dataType(), true, Metadata.empty()));
       columns.add(column);
-      byColumn.add(
-          new SortOrder(column, key.direction(), key.nullOrdering(), Scala.seq(List.of())));
+      byColumn.add(RowLayout.withValue(key, column));
     }
     keyLayout = new RowLayout(columns, byColumn, order.size());
   }
@@ -155,28 +156,19 @@ public final class RangeSampler implements Serializable {
     return new Reservoir(size, toKeys, keyLayout.sparkOrdering(), source);
   }
 
+  /** Spark's own choice, from keys that each stand for so many rows. */
   private List<UnsafeRow> quantiles(Sample[] samples, int partitions) {
-    record Weighted(UnsafeRow key, double rows) {}
-    List<Weighted> all = new ArrayList<>();
+    List<Tuple2<InternalRow, Object>> weighted = new ArrayList<>();
     for (Sample sample : samples) {
-      double rows = (double) sample.rows() / Math.max(1, sample.keys().size());
-      sample.keys().forEach(key -> all.add(new Weighted(key, rows)));
+      Float rows = (float) sample.rows() / Math.max(1, sample.keys().size());
+      sample.keys().forEach(key -> weighted.add(new Tuple2<>(key, rows)));
     }
-    BaseOrdering ordering = keyLayout.sparkOrdering();
-    all.sort(Comparator.comparing(Weighted::key, ordering));
-
-    int wanted = Math.min(partitions, all.size());
-    double rowsPerPartition = all.stream().mapToDouble(Weighted::rows).sum() / wanted;
-    List<UnsafeRow> bounds = new ArrayList<>();
-    double rows = 0;
-    for (int i = 0; i < all.size() && bounds.size() < wanted - 1; i++) {
-      UnsafeRow key = all.get(i).key();
-      rows += all.get(i).rows();
-      if (rows >= (bounds.size() + 1) * rowsPerPartition
-          && (bounds.isEmpty() || ordering.compare(bounds.get(bounds.size() - 1), key) < 0)) {
-        bounds.add(key.copy());
-      }
-    }
-    return bounds;
+    Object bounds =
+        RangePartitioner$.MODULE$.determineBounds(
+            Scala.arrayBuffer(weighted),
+            Math.min(partitions, weighted.size()),
+            keyLayout.sparkOrdering(),
+            Scala.tag(InternalRow.class));
+    return Stream.of((InternalRow[]) bounds).map(key -> ((UnsafeRow) key).copy()).toList();
   }
 }

@@ -18,7 +18,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.junit.jupiter.api.Test;
 
-class RangeLookupTest {
+class RangeIdsTest {
   @Test
   void countsTheBoundsBelowAValue() {
     check(DataTypes.DateType, i -> i - 5);
@@ -36,7 +36,7 @@ class RangeLookupTest {
           IntStream.range(0, count)
               .mapToObj(i -> toUnsafe.apply(row(ascending.apply(2 * i + 1))).copy())
               .toList();
-      var lookup = new RangeLookup(new ColumnRanges.Division(column, count + 1).order(), bounds);
+      var lookup = new RangeIds(new ColumnRanges.Division(column, count + 1).order(), bounds);
       assertEquals(0, lookup.getPartition(row(null)));
       for (int i = 0; i <= 2 * count; i++) {
         assertEquals(i / 2, lookup.getPartition(row(ascending.apply(i))), type + " " + i);

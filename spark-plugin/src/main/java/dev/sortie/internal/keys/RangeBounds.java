@@ -1,18 +1,21 @@
-package dev.sortie.internal.rdd;
+package dev.sortie.internal.keys;
 
 import java.util.Arrays;
 import java.util.Comparator;
 import org.apache.spark.Partitioner;
 
-/** Where {@code sortByKey} has put each key, for later lookups and joins. */
-final class KeyRanges extends Partitioner {
+/**
+ * Finds the range of one key at a time, for an exchange, an RDD or Delta. A back end searches whole
+ * columns instead, with no comparator.
+ */
+public class RangeBounds<T> extends Partitioner {
   private static final long serialVersionUID = 1L;
 
-  private final Object[] bounds;
-  private final Comparator<Object> order;
+  private final T[] bounds;
+  private final Comparator<? super T> order;
 
-  /** Each bound is the last key of its partition. */
-  KeyRanges(Object[] bounds, Comparator<Object> order) {
+  /** The bounds are distinct and ascending, and each is the last key of its range. */
+  public RangeBounds(T[] bounds, Comparator<? super T> order) {
     this.bounds = bounds;
     this.order = order;
   }
@@ -23,14 +26,15 @@ final class KeyRanges extends Partitioner {
   }
 
   @Override
+  @SuppressWarnings("unchecked")
   public int getPartition(Object key) {
-    int found = Arrays.binarySearch(bounds, key, order);
+    int found = Arrays.binarySearch(bounds, (T) key, order);
     return found < 0 ? ~found : found;
   }
 
   @Override
   public boolean equals(Object other) {
-    return other instanceof KeyRanges ranges
+    return other instanceof RangeBounds<?> ranges
         && order.equals(ranges.order)
         && Arrays.deepEquals(bounds, ranges.bounds);
   }

@@ -1,10 +1,9 @@
 package dev.sortie.internal.delta;
 
 import dev.sortie.internal.interop.Scala;
+import dev.sortie.internal.keys.RangeBounds;
 import dev.sortie.internal.vectors.ColumnForm;
-import java.util.Collections;
 import java.util.List;
-import org.apache.spark.Partitioner;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
@@ -16,27 +15,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * Counts the bounds that come before a row's only field, or 0 for a null. Generated code calls it.
  */
-public final class RangeLookup extends Partitioner {
+public final class RangeIds extends RangeBounds<InternalRow> {
   private static final long serialVersionUID = 1L;
 
-  private final List<UnsafeRow> bounds;
   private final DataType type;
-  private final LazilyGeneratedOrdering ordering;
 
   /** The bounds again, if they are integers, dates or times. */
   private final long @Nullable [] integers;
 
   /** Takes distinct bounds in the ascending order of a column. */
-  RangeLookup(SortOrder order, List<UnsafeRow> bounds) {
-    this.bounds = bounds;
-    type = order.dataType();
-    ordering =
+  RangeIds(SortOrder order, List<UnsafeRow> bounds) {
+    super(
+        bounds.toArray(InternalRow[]::new),
         new LazilyGeneratedOrdering(
-            Scala.seq(List.of(order)), Scala.seq(List.of((Attribute) order.child())));
-    integers =
-        ColumnForm.of(type) == ColumnForm.INT || ColumnForm.of(type) == ColumnForm.LONG
-            ? bounds.stream().mapToLong(this::integer).toArray()
-            : null;
+            Scala.seq(List.of(order)), Scala.seq(List.of((Attribute) order.child()))));
+    type = order.dataType();
+    boolean isInteger =
+        ColumnForm.of(type) == ColumnForm.INT || ColumnForm.of(type) == ColumnForm.LONG;
+    integers = isInteger ? bounds.stream().mapToLong(this::integer).toArray() : null;
   }
 
   private long integer(InternalRow row) {
@@ -44,21 +40,12 @@ public final class RangeLookup extends Partitioner {
   }
 
   @Override
-  public int numPartitions() {
-    return bounds.size() + 1;
-  }
-
-  @Override
   public int getPartition(Object key) {
     InternalRow row = (InternalRow) key;
-    if (row.isNullAt(0) || bounds.isEmpty()) {
+    if (row.isNullAt(0) || numPartitions() == 1) {
       return 0;
     }
-    if (integers != null) {
-      return countBelow(integers, integer(row));
-    }
-    int found = Collections.<InternalRow>binarySearch(bounds, row, ordering);
-    return found >= 0 ? found : ~found;
+    return integers == null ? super.getPartition(row) : countBelow(integers, integer(row));
   }
 
   /** A binary search with no branch to mispredict. */
