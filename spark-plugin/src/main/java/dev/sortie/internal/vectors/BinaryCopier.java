@@ -2,7 +2,6 @@ package dev.sortie.internal.vectors;
 
 import dev.sortie.arrow.internal.batch.Batch;
 import dev.sortie.arrow.internal.batch.DictionaryBuilder;
-import java.util.Arrays;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -20,10 +19,7 @@ final class BinaryCopier {
   private final VectorRows rows;
   private final boolean isString;
   private final @Nullable NestedValues nested;
-  private final DictionaryValues decoded = new DictionaryValues();
-
-  /** By the id in the vector's own dictionary: 0, or one more than the id in the batch's. */
-  private short[] ids = new short[0];
+  private final VectorDictionary decoded = new VectorDictionary();
 
   BinaryCopier(Batch batch, int column, VectorRows rows, DataType type) {
     this.rows = rows;
@@ -44,12 +40,8 @@ final class BinaryCopier {
     WritableColumnVector own =
         nested == null && VectorCopier.isSparksOwn(vector) ? (WritableColumnVector) vector : null;
     boolean isEncoded = own != null && own.hasDictionary();
-    if (rows.startAtFirst()) {
-      // Spark does not say when a vector's dictionary changes.
-      decoded.clear();
-      Arrays.fill(ids, (short) 0);
-    }
     DictionaryBuilder dictionary = batch.dictionary(column);
+    decoded.open(rows.startAtFirst(), dictionary != null);
     if (dictionary != null) {
       if ((own != null && isEncoded)
           ? translateIds(own, count, dictionary)
@@ -57,7 +49,7 @@ final class BinaryCopier {
         return count;
       }
       batch.dropDictionary(column);
-      ids = new short[0];
+      decoded.open(false, false);
     }
     Platform.putInt(null, batch.offsets(column), 0);
     if (own == null) {
@@ -73,19 +65,14 @@ final class BinaryCopier {
     return asString ? vector.getUTF8String(row) : UTF8String.fromBytes(vector.getBinary(row));
   }
 
-  private static int idOf(UTF8String value, DictionaryBuilder dictionary) {
-    return value.getBaseObject() instanceof byte[] bytes
-        ? dictionary.idOf(
-            bytes, (int) (value.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET), value.numBytes())
-        : dictionary.idOf(value.getBytes(), 0, value.numBytes());
-  }
-
   private boolean findIds(
       ColumnVector vector, boolean asString, int count, DictionaryBuilder dictionary) {
     long to = batch.offsets(column);
     for (int i = 0; i < count; i++) {
       int id =
-          vector.isNullAt(rows.at(i)) ? 0 : idOf(value(vector, asString, rows.at(i)), dictionary);
+          vector.isNullAt(rows.at(i))
+              ? 0
+              : VectorDictionary.idOf(value(vector, asString, rows.at(i)), dictionary);
       if (id < 0) {
         return false;
       }
@@ -99,29 +86,17 @@ final class BinaryCopier {
     WritableColumnVector theirs = vector.getDictionaryIds();
     long to = batch.offsets(column);
     for (int i = 0; i < count; i++) {
-      int id = 0;
-      if (!vector.isNullAt(rows.at(i))) {
-        int their = theirs.getDictId(rows.at(i));
-        id =
-            their < ids.length && ids[their] != 0
-                ? ids[their] - 1
-                : learn(their, vector.getUTF8String(rows.at(i)), dictionary);
-        if (id < 0) {
-          return false;
-        }
+      int row = rows.at(i);
+      int id =
+          vector.isNullAt(row)
+              ? 0
+              : decoded.translate(theirs.getDictId(row), vector, row, dictionary);
+      if (id < 0) {
+        return false;
       }
       Platform.putShort(null, to + 2L * i, (short) id);
     }
     return true;
-  }
-
-  private int learn(int their, UTF8String value, DictionaryBuilder dictionary) {
-    if (their >= ids.length) {
-      ids = Arrays.copyOf(ids, 2 * their + 16);
-    }
-    int id = idOf(value, dictionary);
-    ids[their] = (short) (id + 1);
-    return id;
   }
 
   /** Spark's own vectors keep their values in one array, and nearly always one after another. */

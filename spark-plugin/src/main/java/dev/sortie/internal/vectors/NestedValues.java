@@ -103,7 +103,7 @@ final class NestedValues {
     /** The bytes of a number in an array, or 0 for a value of variable width. */
     final int width;
 
-    final DictionaryValues decoded = new DictionaryValues();
+    final VectorDictionary decoded = new VectorDictionary();
 
     @SuppressWarnings("NullAway.Init") // Nothing is written before it is opened.
     WritableColumnVector vector;
@@ -137,7 +137,7 @@ final class NestedValues {
       vector = values;
       binaryOrigin = 0;
       if (isNew) {
-        decoded.clear();
+        decoded.open(true, false);
       }
       for (int i = 0; i < children.length; i++) {
         children[i].open(values.getChild(i), isNew);
