@@ -48,8 +48,4 @@ public interface ReplacementExec extends StandIn, UnaryExecNode, scala.Product {
   default String remark() {
     return "";
   }
-
-  default boolean standsInForTheSameAs(Object other) {
-    return canEqual(other) && stock().equals(((ReplacementExec) other).stock());
-  }
 }

@@ -3,6 +3,7 @@ package dev.sortie.internal.plan;
 import static dev.sortie.internal.operators.Rewrites.inPlaceOf;
 import static dev.sortie.internal.operators.Rewrites.mapChildren;
 
+import dev.sortie.internal.input.StandIn;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SortExec;
@@ -25,13 +26,13 @@ public final class PendingSorts {
     if (node instanceof SortExec sort && Planner.refusal(node).isEmpty()) {
       return inPlaceOf(
           node,
-          new AnnouncedSort(
+          new PendingSort(
               sort.sortOrder(), sort.global(), sort.child(), sort.testSpillFrequency()));
     }
     return node instanceof TakeOrderedAndProjectExec top && Planner.refusal(node).isEmpty()
         ? inPlaceOf(
             node,
-            new AnnouncedTopK(
+            new PendingTopK(
                 top.limit(), top.sortOrder(), top.projectList(), top.child(), top.offset()))
         : node;
   }
@@ -39,33 +40,28 @@ public final class PendingSorts {
   /** So that a sort which is left to Spark after all does not run under Sortie's name. */
   static SparkPlan withdraw(SparkPlan plan) {
     SparkPlan node = mapChildren(plan, PendingSorts::withdraw);
-    return node instanceof Announced announced ? inPlaceOf(node, announced.plain()) : node;
+    return node instanceof Pending pending ? inPlaceOf(node, pending.stock()) : node;
   }
 
-  /**
-   * It equals no node of Spark's, or a rule that made one would count as having changed nothing.
-   */
-  interface Announced {
-    SparkPlan plain();
-  }
+  /** Each must repeat its overrides, since Spark's classes would win over an interface's. */
+  interface Pending extends StandIn {}
 
   /** Spark copies a node through its public constructor. */
-  public static final class AnnouncedSort extends SortExec implements Announced {
+  public static final class PendingSort extends SortExec implements Pending {
     private static final long serialVersionUID = 1L;
 
-    public AnnouncedSort(
-        Seq<SortOrder> order, boolean global, SparkPlan child, int spillFrequency) {
+    public PendingSort(Seq<SortOrder> order, boolean global, SparkPlan child, int spillFrequency) {
       super(order, global, child, spillFrequency);
     }
 
     @Override
-    public SparkPlan plain() {
+    public SparkPlan stock() {
       return new SortExec(sortOrder(), global(), child(), testSpillFrequency());
     }
 
     @Override
     public SortExec withNewChildInternal(SparkPlan child) {
-      return new AnnouncedSort(sortOrder(), global(), child, testSpillFrequency());
+      return new PendingSort(sortOrder(), global(), child, testSpillFrequency());
     }
 
     @Override
@@ -75,35 +71,35 @@ public final class PendingSorts {
 
     @Override
     public SparkPlan doCanonicalize() {
-      return plain().canonicalized();
+      return stock().canonicalized();
     }
 
     @Override
     public List<Tuple2<String, JValue>> jsonFields() {
-      return plain().jsonFields();
+      return stock().jsonFields();
     }
 
     @Override
     public boolean canEqual(Object other) {
-      return other instanceof AnnouncedSort;
+      return other instanceof PendingSort;
     }
 
     @Override
     public boolean equals(Object other) {
-      return other instanceof AnnouncedSort same && plain().equals(same.plain());
+      return standsInForTheSameAs(other);
     }
 
     @Override
     public int hashCode() {
-      return plain().hashCode();
+      return stock().hashCode();
     }
   }
 
-  /** As {@link AnnouncedSort}. */
-  public static final class AnnouncedTopK extends TakeOrderedAndProjectExec implements Announced {
+  /** As {@link PendingSort}. */
+  public static final class PendingTopK extends TakeOrderedAndProjectExec implements Pending {
     private static final long serialVersionUID = 1L;
 
-    public AnnouncedTopK(
+    public PendingTopK(
         int limit,
         Seq<SortOrder> order,
         Seq<NamedExpression> columns,
@@ -113,13 +109,13 @@ public final class PendingSorts {
     }
 
     @Override
-    public SparkPlan plain() {
+    public SparkPlan stock() {
       return new TakeOrderedAndProjectExec(limit(), sortOrder(), projectList(), child(), offset());
     }
 
     @Override
     public SparkPlan withNewChildInternal(SparkPlan child) {
-      return new AnnouncedTopK(limit(), sortOrder(), projectList(), child, offset());
+      return new PendingTopK(limit(), sortOrder(), projectList(), child, offset());
     }
 
     @Override
@@ -134,27 +130,27 @@ public final class PendingSorts {
 
     @Override
     public SparkPlan doCanonicalize() {
-      return plain().canonicalized();
+      return stock().canonicalized();
     }
 
     @Override
     public List<Tuple2<String, JValue>> jsonFields() {
-      return plain().jsonFields();
+      return stock().jsonFields();
     }
 
     @Override
     public boolean canEqual(Object other) {
-      return other instanceof AnnouncedTopK;
+      return other instanceof PendingTopK;
     }
 
     @Override
     public boolean equals(Object other) {
-      return other instanceof AnnouncedTopK same && plain().equals(same.plain());
+      return standsInForTheSameAs(other);
     }
 
     @Override
     public int hashCode() {
-      return plain().hashCode();
+      return stock().hashCode();
     }
   }
 }

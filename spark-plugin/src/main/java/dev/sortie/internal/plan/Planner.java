@@ -144,7 +144,7 @@ public final class Planner extends ColumnarRule {
 
   /** Whether it is one of Sortie's sorts, top-ks, limits or windows, or is about to be. */
   public static boolean isOperator(SparkPlan node) {
-    return node instanceof SortieOperator || node instanceof PendingSorts.Announced;
+    return node instanceof SortieOperator || node instanceof PendingSorts.Pending;
   }
 
   private static boolean sorts(SparkPlan plan) {

@@ -3,6 +3,7 @@ package dev.sortie.internal.write;
 import dev.sortie.internal.compat.Feature;
 import dev.sortie.internal.config.Setting;
 import dev.sortie.internal.executor.ShownMetrics;
+import dev.sortie.internal.input.StandIn;
 import dev.sortie.internal.parquet.ParquetSettings;
 import dev.sortie.internal.parquet.ParquetTypes;
 import dev.sortie.internal.parquet.WrittenFields;
@@ -28,10 +29,9 @@ import scala.collection.immutable.Seq;
 
 /**
  * Spark's write, with Sortie's writer for each file. It is of Spark's class, by which Spark finds
- * it, and equals no node of Spark's, or the rule that made it would count as having changed
- * nothing.
+ * it.
  */
-public final class SortieWriteFiles extends WriteFilesExec {
+public final class SortieWriteFiles extends WriteFilesExec implements StandIn {
   private static final long serialVersionUID = 1L;
 
   private transient @Nullable Map<String, SQLMetric> metrics;
@@ -57,7 +57,8 @@ public final class SortieWriteFiles extends WriteFilesExec {
         stock.staticPartitions());
   }
 
-  WriteFilesExec plain() {
+  @Override
+  public WriteFilesExec stock() {
     return new WriteFilesExec(
         child(), fileFormat(), partitionColumns(), bucketSpec(), options(), staticPartitions());
   }
@@ -120,7 +121,7 @@ public final class SortieWriteFiles extends WriteFilesExec {
 
   @Override
   public scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
-    return plain().jsonFields();
+    return stock().jsonFields();
   }
 
   @Override
@@ -130,11 +131,11 @@ public final class SortieWriteFiles extends WriteFilesExec {
 
   @Override
   public boolean equals(Object other) {
-    return other instanceof SortieWriteFiles same && plain().equals(same.plain());
+    return standsInForTheSameAs(other);
   }
 
   @Override
   public int hashCode() {
-    return plain().hashCode();
+    return stock().hashCode();
   }
 }

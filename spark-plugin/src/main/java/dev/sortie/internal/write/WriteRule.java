@@ -51,7 +51,7 @@ public final class WriteRule {
       return plan;
     }
     SparkPlan replaced =
-        write instanceof SortieWriteFiles ours ? ours.plain() : SortieWriteFiles.of(write);
+        write instanceof SortieWriteFiles ours ? ours.stock() : SortieWriteFiles.of(write);
     replaced.copyTagsFrom(write);
     return replaced;
   }
