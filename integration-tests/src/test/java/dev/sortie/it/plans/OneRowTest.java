@@ -95,6 +95,16 @@ class OneRowTest extends OnEachBackend {
   }
 
   @Test
+  void charAndVarcharKeysAreNotTakenForCollatedOnes() {
+    set("spark.sql.preserveCharVarcharTypeInfo", true);
+    createTable(2000, "elt(int(id % 5) + 1, 'a', 'a ', 'A', '', NULL)");
+    for (String type : List.of("CHAR(4)", "VARCHAR(4)")) {
+      String keyed = "(SELECT CAST(g AS %s) k, id FROM t)".formatted(type);
+      oracle.assertSame("SELECT k, max(struct(id)) FROM " + keyed + " GROUP BY k", GROUP_LIMIT);
+    }
+  }
+
+  @Test
   void aSampleAboveItKeepsSparksRows() {
     createTable(20_000, "md5(hex(id % 9000))");
     set("spark.sql.adaptive.enabled", true);
