@@ -5,7 +5,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.Sortie;
 import java.util.List;
+import org.apache.spark.api.java.function.CoGroupFunction;
+import org.apache.spark.api.java.function.MapFunction;
+import org.apache.spark.api.java.function.MapGroupsFunction;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeEach;
@@ -55,6 +59,10 @@ class CommonJobsTest {
         Sortie.explain(rows.orderBy("k").write().format("orc")),
         "Sort " + byKey,
         "Range exchange " + byKey);
+    assertTold(
+        Sortie.explain(rows.write().bucketBy(2, "k")),
+        "Sort by bucket(k), if the write needs one" + TAKEN,
+        "Parquet write, if it sorts" + TAKEN);
     assertExplained("SELECT * FROM t ORDER BY k LIMIT 3", "Top 3 " + byKey);
     assertTold(
         Sortie.explain(rows.repartitionByRange(2, rows.col("k"))), "Range exchange " + byKey);
@@ -74,6 +82,24 @@ class CommonJobsTest {
         query.formatted("collect_list(id)"),
         "Window over " + keys + LEFT,
         "Sort by " + keys + TAKEN);
+  }
+
+  @Test
+  void aFunctionOfEachGroupGetsSortiesShuffleAndSort() {
+    var groups =
+        spark.range(0, 9, 1, 2).groupByKey((MapFunction<Long, Long>) id -> id % 3, Encoders.LONG());
+    Dataset<Long> mapped =
+        groups.mapGroups((MapGroupsFunction<Long, Long, Long>) (key, ids) -> key, Encoders.LONG());
+    assertTrue(Sortie.explain(mapped).matches("Sort by [^\n]*" + TAKEN), Sortie.explain(mapped));
+    assertEquals(List.of(Operators.SORT, Operators.EXCHANGE), Operators.of(mapped));
+    String told =
+        Sortie.explain(
+            groups.cogroup(
+                groups,
+                (CoGroupFunction<Long, Long, Long, Long>) (key, left, right) -> left,
+                Encoders.LONG()));
+    assertEquals(
+        List.of(true, true), told.lines().map(line -> line.endsWith(TAKEN)).toList(), told);
   }
 
   @Test

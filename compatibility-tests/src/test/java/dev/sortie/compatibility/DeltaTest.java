@@ -102,6 +102,17 @@ class DeltaTest extends TableFormats {
   }
 
   @Test
+  @Tag("slow")
+  void theSortsOfAMergesJoinAreTaken() {
+    run("CREATE TABLE %s USING delta AS " + ROWS);
+    assertTaken(
+        "MERGE INTO %s t USING (SELECT 2 * id id FROM range(4000)) n ON t.id = n.id WHEN MATCHED THEN"
+            + " UPDATE SET k = 0 WHEN NOT MATCHED THEN INSERT (id) VALUES (n.id)",
+        SORT, Operators.EXCHANGE);
+    assertSameRows(ALL_ROWS);
+  }
+
+  @Test
   void explainSaysThatDeltasCommandsMaySort() {
     SPARK.conf().set("spark.sortie.enabled", true);
     SPARK.sql("CREATE TABLE explained (id long, p long) USING delta PARTITIONED BY (p)");
