@@ -21,14 +21,18 @@ final class SmallAlphabet {
 
   private final byte[] letters;
   private final int bits;
-  private final long[] indices = new long[256];
+
+  /** For each of a word's first four bytes, a table of indices that are shifted to its place. */
+  private final int[] indices = new int[4 * 256];
 
   private SmallAlphabet(byte[] letters) {
     this.letters = letters;
     bits = bitsFor(letters.length);
     Arrays.fill(indices, FOREIGN);
     for (int i = 0; i < letters.length; i++) {
-      indices[letters[i] & 0xFF] = i;
+      for (int place = 0; place < 4; place++) {
+        indices[256 * place + (letters[i] & 0xFF)] = i << (bits * place);
+      }
     }
   }
 
@@ -63,20 +67,29 @@ final class SmallAlphabet {
     out[start] = (byte) letters.length;
     System.arraycopy(letters, 0, out, start + 1, letters.length);
     int at = start + 1 + letters.length;
-    long[] index = indices;
+    int[] index = indices;
     int step = bits;
     long all = 0;
     for (; from + 8 <= to; from += 8, at += step) {
-      long word = Platform.getLong(text, Platform.BYTE_ARRAY_OFFSET + (long) from);
-      long packed = 0;
-      for (int i = 0; i < 8; i++) {
-        packed |= index[(int) (word >>> (8 * i)) & 0xFF] << (step * i);
-      }
+      long packed = packFour(index, text, from) | packFour(index, text, from + 4) << (4 * step);
       all |= packed;
       Platform.putLong(out, Platform.BYTE_ARRAY_OFFSET + (long) at, packed);
     }
     System.arraycopy(text, from, out, at, to - from);
     return all >= 0;
+  }
+
+  /** Negative if a byte is no letter. */
+  private static long packFour(int[] indices, byte[] text, int at) {
+    return index(indices, 0, text, at)
+        | index(indices, 1, text, at)
+        | index(indices, 2, text, at)
+        | index(indices, 3, text, at);
+  }
+
+  private static int index(int[] indices, int place, byte[] text, int at) {
+    long letter = Platform.getByte(text, Platform.BYTE_ARRAY_OFFSET + (long) at + place) & 0xFF;
+    return Platform.getInt(indices, Platform.INT_ARRAY_OFFSET + 4 * (256L * place + letter));
   }
 
   /** The packed bytes must have 8 readable ones after them. */
