@@ -22,6 +22,7 @@ import static jcuda.driver.JCudaDriver.cuModuleGetGlobal;
 import static jcuda.driver.JCudaDriver.cuModuleLoadDataJIT;
 import static jcuda.driver.JCudaDriver.cuModuleUnload;
 
+import dev.sortie.kernels.internal.CountedMemory;
 import dev.sortie.kernels.internal.DeviceException;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.diagnosis.GpuObstacle;
@@ -129,14 +130,11 @@ public final class CudaContext implements AutoCloseable {
 
   /** From native memory: an array would stall the garbage collector while PTX is compiled. */
   private int loadModule(byte[] fatbin) {
-    long image = Memory.allocate(fatbin.length);
-    try {
-      Memory.copy(fatbin, 0, image, fatbin.length);
-      int status = cuModuleLoadDataJIT(module, CudaDriver.onHost(image), new JITOptions());
+    try (CountedMemory image = new CountedMemory(fatbin.length)) {
+      Memory.copy(fatbin, 0, image.address, fatbin.length);
+      int status = cuModuleLoadDataJIT(module, CudaDriver.onHost(image.address), new JITOptions());
       loaded = status == CUresult.CUDA_SUCCESS;
       return status;
-    } finally {
-      Memory.free(image);
     }
   }
 
