@@ -8,6 +8,7 @@ import dev.sortie.arrow.internal.run.OutputRows;
 import dev.sortie.arrow.internal.run.RowBlockWriter;
 import dev.sortie.arrow.internal.run.RunOrder;
 import dev.sortie.arrow.internal.run.RunSorter;
+import dev.sortie.arrow.internal.run.StoredRowQueue;
 import dev.sortie.arrow.internal.store.PinnedBlocks;
 import dev.sortie.arrow.internal.task.OperatorContext;
 import dev.sortie.kernels.internal.block.Block;
@@ -82,7 +83,7 @@ final class RunsToMerge {
     reduceToOneMerge(limit);
     OutputRows merged =
         runs.size() == 1 && limit >= totals.rows()
-            ? new OneRunRows(context.store(), sorter.rowBlocks(), runs.get(0).blocks)
+            ? StoredRowQueue.of(context.store(), sorter.rowBlocks(), runs.get(0).blocks)
             : new MergedRows(context.store(), merger(runs), Math.min(limit, totals.rows()));
     runs.clear();
     totals = new BlockTotals();

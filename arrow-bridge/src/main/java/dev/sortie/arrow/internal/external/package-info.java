@@ -6,8 +6,8 @@
  *       TopKSelection} drops the rows that have lost. Each waits as a {@code SortedRun}, among the
  *       {@code RunsToMerge}.
  *   <li><b>Merging.</b> {@code MergePlan} sizes their blocks and the fan-in, and {@code RunMerger}
- *       merges them a round at a time. They leave as {@code MergedRows}, or if they join into one
- *       without a merge, as {@code OneRunRows}.
+ *       merges them a round at a time. They leave as {@code MergedRows}, unless they do not overlap
+ *       and are only joined.
  *   <li><b>A reducer.</b> {@code BlockSequencer} puts a shuffle's blocks in input order, and {@code
  *       RangePartitionSorter} sorts coalesced range partitions a few at a time.
  * </ul>

@@ -3,37 +3,59 @@ package dev.sortie.arrow.internal.run;
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.store.BlockStore;
 import dev.sortie.arrow.internal.store.StoredBlock;
-import dev.sortie.kernels.internal.Memory;
+import dev.sortie.kernels.internal.Column;
+import dev.sortie.kernels.internal.block.Block;
+import dev.sortie.kernels.internal.block.BlockEncoder;
+import dev.sortie.kernels.internal.block.BlockSchema;
+import dev.sortie.kernels.internal.block.StoredColumn;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /**
- * Rows that wait in the store in their final order, and so need no keys.
- *
- * <pre>
- * block  | each row's length: 4 | the rows |
- * </pre>
+ * Rows that wait in the store in their final order, in blocks like {@link RowBlockWriter}'s. It
+ * reads no key, and frees each block once it is read.
  */
-final class StoredRowQueue implements OutputRows {
-  private final BlockStore store;
-  private final Deque<StoredBlock> blocks = new ArrayDeque<>();
+public final class StoredRowQueue implements OutputRows {
+  private static final BlockSchema ONLY_ROWS = new BlockSchema(List.of(Column.VARIABLE), 0);
 
+  private final BlockStore store;
+  private final BlockSchema schema;
+  private final Deque<StoredBlock> blocks;
+  private final Consumer<StoredBlock> releaser;
+
+  /** An empty one, which may be read under the store's lock. */
   StoredRowQueue(BlockStore store) {
-    this.store = store;
+    this(store, ONLY_ROWS, new ArrayDeque<>(), store::forget);
   }
 
-  /** Adds rows, by one of the store's ways to put a block. */
+  /** Takes over the blocks of a sorted run. */
+  public static OutputRows of(BlockStore store, BlockSchema schema, Deque<StoredBlock> blocks) {
+    return new StoredRowQueue(store, schema, blocks, store::free);
+  }
+
+  private StoredRowQueue(
+      BlockStore store,
+      BlockSchema schema,
+      Deque<StoredBlock> blocks,
+      Consumer<StoredBlock> releaser) {
+    this.store = store;
+    this.schema = schema;
+    this.blocks = blocks;
+    this.releaser = releaser;
+  }
+
+  /** Adds rows with no keys, by one of the store's ways to put a block. */
   void add(RowBatch rows, BiFunction<StoredBlock, BlockStore.BlockAccess, StoredBlock> put) {
-    int count = rows.rows();
+    int head = BlockEncoder.unpackedLengthsBytes(rows.rows());
     blocks.add(
         put.apply(
-            new StoredBlock(4 * count + rows.bytes(), count, rows.bytes(), 0),
+            new StoredBlock(head + rows.bytes(), rows.rows(), rows.bytes(), 0),
             (array, start) -> {
-              for (int i = 0; i < count; i++) {
-                Memory.putInt(array, start + 4 * i, rows.length(i));
-              }
-              System.arraycopy(rows.data(), 0, array, start + 4 * count, rows.bytes());
+              BlockEncoder.writeUnpackedLengths(rows.starts(), rows.rows(), array, start);
+              System.arraycopy(rows.data(), rows.start(0), array, start + head, rows.bytes());
             }));
   }
 
@@ -44,22 +66,24 @@ final class StoredRowQueue implements OutputRows {
 
   @Override
   public void next(RowBatch batch) {
-    StoredBlock block = blocks.remove();
-    store.read(
-        block,
-        (array, start) -> {
-          batch.clear();
-          for (int i = 0; i < block.rows; i++) {
-            batch.list(Memory.getInt(array, start + 4 * i));
-          }
-          System.arraycopy(array, start + 4 * block.rows, batch.reserve(), 0, block.rowBytes);
-        });
-    store.forget(block);
+    store.read(blocks.element(), (array, start) -> copy(new Block(array, start, schema), batch));
+    releaser.accept(blocks.remove());
+  }
+
+  private void copy(Block block, RowBatch batch) {
+    StoredColumn rows = block.column(schema.columns() - 1);
+    int count = block.rows();
+    int[] starts = batch.startsFor(count);
+    for (int i = 0; i < count; i++) {
+      starts[i + 1] = starts[i] + (int) rows.integers().get(block.array(), i);
+    }
+    batch.setRows(count);
+    System.arraycopy(block.array(), rows.binary(), batch.reserve(), 0, batch.bytes());
   }
 
   @Override
   public void close() {
-    blocks.forEach(store::forget);
+    blocks.forEach(releaser);
     blocks.clear();
   }
 }

@@ -18,7 +18,7 @@
  *       builds rows from.
  *   <li><b>Reading.</b> Sorted rows leave as {@code OutputRows}: {@code GatheredRows} from where
  *       they lie, {@code BucketedRows} a bucket at a time, and {@code GpuRows} as a GPU built them.
- *       Those that must make room wait in a {@code StoredRowQueue}.
+ *       Those that are stored in their final order wait in a {@code StoredRowQueue}.
  * </ul>
  *
  * <p>It may use {@code batch}, {@code codec}, {@code device}, {@code memory}, {@code metrics},

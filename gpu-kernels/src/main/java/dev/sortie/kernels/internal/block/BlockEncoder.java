@@ -4,12 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Memory;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 
 /** Gathers rows of columns straight into a block, in a buffer that the next block reuses. */
 public final class BlockEncoder {
   private static final int COLUMN_HEADER_BYTES = 64;
+
+  /** The block's header, and a column's flags, binary bytes, bits and base. */
+  private static final int UNPACKED_HEAD_BYTES = Block.HEADER_BYTES + 1 + 4 + 1 + 4;
 
   @SuppressWarnings("EnumOrdinal") // It is the stored form.
   private static final byte BINARY_WITHOUT_NULLS = (byte) Encoding.BINARY.ordinal();
@@ -110,6 +115,31 @@ public final class BlockEncoder {
     putInt(bytes);
     end = PackedIntegers.write(values, count, 4, buffer, end);
     Block.writeHeader(buffer, 0, count, bytes);
+  }
+
+  /** What {@link #writeUnpackedLengths} writes. */
+  public static int unpackedLengthsBytes(int rows) {
+    return UNPACKED_HEAD_BYTES + Integer.BYTES * rows;
+  }
+
+  /**
+   * Begins, in place, a block whose only column is as {@link #addLengths} makes it. The lengths
+   * keep their 32 bits, which is quickest.
+   *
+   * @param starts of each binary, and where the last ends
+   */
+  public static void writeUnpackedLengths(int[] starts, int rows, byte[] block, int at) {
+    int bytes = starts[rows] - starts[0];
+    Block.writeHeader(block, at, rows, bytes);
+    ByteBuffer.wrap(block, at + Block.HEADER_BYTES, UNPACKED_HEAD_BYTES - Block.HEADER_BYTES)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .put(BINARY_WITHOUT_NULLS)
+        .putInt(bytes)
+        .put((byte) Integer.SIZE)
+        .putInt(0);
+    for (int i = 0; i < rows; i++) {
+      Memory.putInt(block, at + UNPACKED_HEAD_BYTES + 4 * i, starts[i + 1] - starts[i]);
+    }
   }
 
   /** Adds a column of 8-byte numbers that are all the same. */
