@@ -7,6 +7,7 @@ import dev.sortie.arrow.internal.run.BucketedRun;
 import dev.sortie.arrow.internal.run.GatheredRows;
 import dev.sortie.arrow.internal.run.OutputRows;
 import dev.sortie.arrow.internal.run.RowBlockWriter;
+import dev.sortie.arrow.internal.run.RunLimits;
 import dev.sortie.arrow.internal.run.RunOrder;
 import dev.sortie.arrow.internal.run.RunSorter;
 import dev.sortie.arrow.internal.store.BlockStore;
@@ -99,7 +100,9 @@ final class RunFormation {
   private boolean overflows() {
     return !waiting.isEmpty()
         && (waitingTotals.rows() > context.maxRunRows()
-            || !(maySplit() ? RunSorter.isWithinLimits(waitingTotals) : sorter.fits(waitingTotals))
+            || !(maySplit()
+                ? RunLimits.isAddressable(waitingTotals)
+                : sorter.limits.fits(waitingTotals))
             || (waitingTotals.storedBytes() >= MIN_RUN_BYTES && store.isShort()));
   }
 
@@ -109,7 +112,7 @@ final class RunFormation {
   }
 
   private boolean mustSplit() {
-    return maySplit() && !sorter.fits(waitingTotals);
+    return maySplit() && !sorter.limits.fits(waitingTotals);
   }
 
   /**
@@ -175,7 +178,7 @@ final class RunFormation {
     // Only a GPU's runs are held to the budgets, and more of those is no help to a sort that
     // spills.
     if (topK == null && calls.hasGpu() && context.statistics().spilledBytes == 0) {
-      sorter.reportLimits(runs.totals());
+      sorter.limits.report(runs.totals());
     }
     return runs.merge(limit());
   }

@@ -124,7 +124,7 @@ final class RunMerger implements AutoCloseable {
       Cursor cursor = soonest.remove();
       StoredBlock block = cursor.waiting.next();
       tried.add(block);
-      if (tried.rows() > maxRows || tried.storedBytes() > maxBytes || !sorter.fits(tried)) {
+      if (tried.rows() > maxRows || tried.storedBytes() > maxBytes || !sorter.limits.fits(tried)) {
         return cursor;
       }
       taken.add(block);

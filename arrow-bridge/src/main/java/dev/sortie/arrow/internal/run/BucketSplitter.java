@@ -118,7 +118,7 @@ final class BucketSplitter {
   }
 
   private boolean fits(RunPart part, int leastRows) {
-    return part.rows() <= leastRows || sorter.fitsSlab(part.rows(), part.binaryBytes());
+    return part.rows() <= leastRows || sorter.limits.fitsSlab(part.rows(), part.binaryBytes());
   }
 
   /** Rows that the tie-breaker has ordered, given out in parts that fit. */
@@ -189,7 +189,7 @@ final class BucketSplitter {
 
   /** The largest row of the sample is no bound, so no bucket has all the rows unless they tie. */
   private SpanBounds pickBounds(List<long[]> spans, RunPart whole) {
-    long bytes = sorter.slabBytes(whole.rows(), whole.binaryBytes());
+    long bytes = sorter.limits.slabBytes(whole.rows(), whole.binaryBytes());
     long needed = bytes / (context.memory().slabLimit() / 2) + 1;
     long wanted =
         Math.min(MAX_BUCKETS, Math.max(needed, Math.min(USUAL_BUCKETS, bytes / BUCKET_BYTES)));

@@ -10,7 +10,6 @@ import dev.sortie.arrow.internal.memory.SlabPool.Slab;
 import dev.sortie.arrow.internal.store.PinnedBlocks;
 import dev.sortie.arrow.internal.store.StoredBlock;
 import dev.sortie.arrow.internal.task.OperatorContext;
-import dev.sortie.kernels.internal.Column;
 import dev.sortie.kernels.internal.Memory;
 import dev.sortie.kernels.internal.Table;
 import dev.sortie.kernels.internal.block.Block;
@@ -18,19 +17,16 @@ import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.order.GroupCut;
 import dev.sortie.kernels.internal.order.KeyColumn;
 import dev.sortie.kernels.internal.order.RowOrder;
-import dev.sortie.kernels.internal.table.Backend;
 import dev.sortie.kernels.internal.table.Scratch;
 import dev.sortie.kernels.internal.table.Session;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +44,7 @@ public final class RunSorter {
 
   private final OperatorContext context;
   final SortSchema schema;
+  public final RunLimits limits;
   private final BackendCalls calls;
   private final List<KeyColumn> keys;
   private final BlockSchema rowBlocks;
@@ -68,6 +65,7 @@ public final class RunSorter {
     this.schema = schema;
     keys = schema.onlyKeys().keys();
     keyReader = new KeyReader(schema);
+    limits = new RunLimits(context, calls, keyReader, keys.size());
     rowBlocks = RowBlockWriter.blockSchema(keyReader.storedKeys());
     spans = new SortedSpans(context.store());
   }
@@ -110,22 +108,6 @@ public final class RunSorter {
     return ties == null ? keys : ties.keys();
   }
 
-  /** Whether one run can have so much, if it is sorted {@linkplain #splitOldest by buckets}. */
-  public static boolean isWithinLimits(BlockTotals run) {
-    return run.rows() <= Table.MAX_ROWS && run.blocks() <= RunBlocks.MAX_BLOCKS;
-  }
-
-  /** Whether the slab and the device have room to order so much. */
-  public boolean fits(BlockTotals run) {
-    return isWithinLimits(run)
-        && fitsSlab(run.rows(), run.binaryBytes())
-        && calls.fitsDevice(deviceBytes(run.rows(), run.binaryBytes()));
-  }
-
-  boolean fitsSlab(long rows, long binaryBytes) {
-    return slabBytes(rows, binaryBytes) <= context.memory().slabLimit();
-  }
-
   /**
    * Compares a row of one table of keys with the first of another. It asks for the rows only if a
    * tie order needs them.
@@ -135,30 +117,6 @@ public final class RunSorter {
     return ties == null
         ? RowOrder.compare(keys, left, i, right, 0)
         : ties.compare(left, i, leftRow, right, 0, rightRow);
-  }
-
-  /** Notes which budgets would have let one run hold all of this, if any would. */
-  public void reportLimits(BlockTotals all) {
-    OptionalLong host = context.engine().budgetWantedFor(slabBytes(all.rows(), all.binaryBytes()));
-    if (host.isPresent() && all.rows() <= Math.min(Table.MAX_ROWS, context.maxRunRows())) {
-      context.statistics().wantedHostBudget = host.getAsLong();
-      context.statistics().wantedDeviceBudget =
-          calls.budgetWantedFor(deviceBytes(all.rows(), all.binaryBytes()));
-    }
-  }
-
-  /** With the padding that makes them a column. */
-  static long spanBytes(long rows) {
-    return (8 * rows + Column.PADDING + 63) & -64;
-  }
-
-  long slabBytes(long rows, long binaryBytes) {
-    return spanBytes(rows) + keyReader.tableBytes(rows, binaryBytes) + Scratch.bytesToOrder(rows);
-  }
-
-  private ToLongFunction<Backend> deviceBytes(long rows, long binaryBytes) {
-    return gpu ->
-        gpu.deviceBytesToOrder((int) rows, keys.size(), keyReader.tableBytes(rows, binaryBytes));
   }
 
   /** The heap that sorting so much by buckets takes, at most. */
@@ -174,7 +132,7 @@ public final class RunSorter {
       Deque<StoredBlock> waiting, long mostBytes, long limit, @Nullable GroupCut groups) {
     while (true) {
       PinnedBlocks pins = new PinnedBlocks(context.store());
-      List<Block> blocks = pinOldest(waiting, mostBytes, this::fits, pins);
+      List<Block> blocks = pinOldest(waiting, mostBytes, limits::fits, pins);
       List<StoredBlock> taken = waiting.stream().limit(blocks.size()).toList();
       BlockTotals totals = BlockTotals.of(taken);
       int count = (int) Math.min(limit, totals.rows());
@@ -203,7 +161,7 @@ public final class RunSorter {
   public BucketedRun splitOldest(
       Deque<StoredBlock> waiting, long mostBytes, @Nullable GroupCut groups) {
     PinnedBlocks pins = new PinnedBlocks(context.store());
-    List<Block> blocks = pinOldest(waiting, mostBytes, RunSorter::isWithinLimits, pins);
+    List<Block> blocks = pinOldest(waiting, mostBytes, RunLimits::isAddressable, pins);
     List<StoredBlock> taken = Stream.generate(waiting::remove).limit(blocks.size()).toList();
     pins.own(taken);
     context.countRun(BackendCalls.CallOutcome.ON_CPU);
@@ -261,16 +219,17 @@ public final class RunSorter {
     long[] span = {one.outerSpan(0, isLast)};
     long address =
         memory.reserve(
-            spanBytes(1) + keyReader.tableBytes(1, keyReader.binaryBytes(one, span, 0, 1)));
+            RunLimits.spanBytes(1)
+                + keyReader.tableBytes(1, keyReader.binaryBytes(one, span, 0, 1)));
     Memory.putLong(address, span[0]);
-    return keyReader.read(one, address, 1, false, address + spanBytes(1));
+    return keyReader.read(one, address, 1, false, address + RunLimits.spanBytes(1));
   }
 
   /**
    * Orders all the rows of some pinned blocks, as the step says. The run owns the pins.
    *
    * @param divisible whether the caller could come back with fewer blocks
-   * @return null if it should, because {@link #fits} has become stricter
+   * @return null if it should, because {@link RunLimits#fits} has become stricter
    */
   public @Nullable RunOrder orderAll(
       PinnedBlocks pins,
@@ -340,9 +299,9 @@ public final class RunSorter {
       boolean divisible,
       OrderStep step,
       Consumer<BackendCalls.CallOutcome> counter) {
-    Slab slab = context.claimSlab(slabBytes(part.rows, part.binaryBytes));
+    Slab slab = context.claimSlab(limits.slabBytes(part.rows, part.binaryBytes));
     long listed = slab.address;
-    long keysAt = listed + spanBytes(part.rows);
+    long keysAt = listed + RunLimits.spanBytes(part.rows);
     long keyBytes = keyReader.tableBytes(part.rows, part.binaryBytes);
     Scratch scratch = new Scratch(keysAt + keyBytes, Scratch.bytesToOrder(part.rows));
     part.lister.accept(listed);
@@ -353,7 +312,7 @@ public final class RunSorter {
                 slab,
                 part.rows,
                 keyBytes,
-                deviceBytes(part.rows, part.binaryBytes),
+                limits.deviceBytes(part.rows, part.binaryBytes),
                 session -> step.order(session, table, scratch)),
             divisible);
     counter.accept(outcome);

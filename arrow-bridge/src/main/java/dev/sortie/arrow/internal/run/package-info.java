@@ -3,7 +3,8 @@
  *
  * <ul>
  *   <li><b>Storing.</b> {@code RowBlockWriter} stores input as Spark's rows, beside any computed
- *       keys. {@code BlockTotals} adds up such blocks, to tell when a run is full.
+ *       keys. {@code BlockTotals} adds up such blocks, and {@code RunLimits} says whether they fit
+ *       a run.
  *   <li><b>Ordering.</b> {@code RunBlocks} names each row of the pinned blocks by an 8-byte span.
  *       {@code RunSorter} has {@code KeyReader} copy their keys into the slab, and a back end order
  *       those. The result is a {@code RunOrder}, whose {@code SortedSpans} say where each next row
