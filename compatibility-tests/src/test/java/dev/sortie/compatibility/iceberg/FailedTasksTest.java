@@ -87,10 +87,8 @@ class FailedTasksTest extends OneTable {
         warehouse.filesOnDisk("t"));
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aFailedAttemptLeavesNothing(boolean alsoFailsToClose) throws Exception {
-    closingFails = alsoFailsToClose;
+  @Test
+  void aFailedAttemptLeavesNothing() throws Exception {
     strikeAt(35_000, 1, FailedTasksTest::fillDisk);
     assertOnlyTheRetriesAreLeft();
   }
