@@ -154,6 +154,7 @@ class WriterChoiceTest extends OneTable {
   /** From Spark 4.0, to analyze a call is to run it. */
   @Test
   void explainsAMergeAndAProcedureWithoutRunningThem() throws Exception {
+    assumeFalse(spark.version().startsWith("3."), "Its parser has no EXPLAIN CALL");
     createOrdered();
     rows().writeTo(TABLE).append();
     String call =
