@@ -83,8 +83,8 @@ struct FindRowEnds : Tiling<256, 4> {
 
 SORTIE_DEVICE u32 start_of(const u32* ends, u32 index) { return index == 0 ? 0 : ends[index - 1]; }
 
-// One thread cuts rows into pieces that fit a window, with 4 bytes more for each row's end. It
-// starts from the last row, so that the piece which stays in the window is a full one.
+// One thread cuts rows into pieces that fit the transfer buffer, with 4 bytes more for each row's
+// end. It starts from the last row, so that the piece which stays in the buffer is a full one.
 struct CutPieces : Tiling<kWarp, 1> {
   struct PieceStart {
     u32 row;
@@ -93,7 +93,7 @@ struct CutPieces : Tiling<kWarp, 1> {
   struct Args {
     const u32* ends;
     slot32 rows;
-    u64 window_bytes;
+    u64 buffer_bytes;
     PieceStart* pieces;
     slot32 most_pieces;
   };
@@ -104,7 +104,7 @@ struct CutPieces : Tiling<kWarp, 1> {
     for (u32 piece = 0, to = a.rows; to > 0 && piece < a.most_pieces; piece++) {
       const u32 end = a.ends[to - 1];
       to = first_failing(0, to - 1, [&](u32 i) {
-        return end - start_of(a.ends, i) + u64{sizeof(u32)} * (to - i) > a.window_bytes;
+        return end - start_of(a.ends, i) + u64{sizeof(u32)} * (to - i) > a.buffer_bytes;
       });
       a.pieces[piece] = {to, start_of(a.ends, to)};
     }

@@ -29,7 +29,7 @@ public final class ShownMetrics {
           new Metric<>("mergeTime", "time to merge", TIME, s -> s.mergeNanos),
           new Metric<>("copyTime", "time to copy to and from the GPU", TIME, s -> s.copyNanos),
           new Metric<>("waitTime", "time waiting for the GPU", TIME, s -> s.waitNanos),
-          new Metric<>("peakHostBytes", "peak native memory", PEAK, s -> s.peakNativeBytes),
+          new Metric<>("peakNativeBytes", "peak native memory", PEAK, s -> s.peakNativeBytes),
           new Metric<>("peakHeapBytes", "peak heap memory", PEAK, s -> s.peakHeapBytes),
           new Metric<>("peakOffHeapBytes", "peak off-heap memory", PEAK, s -> s.peakOffHeapBytes),
           new Metric<>("peakDeviceBytes", "peak GPU memory", PEAK, s -> s.peakDeviceBytes),
