@@ -20,6 +20,7 @@ import dev.sortie.kernels.internal.table.BlockSorter.RunSize;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -106,6 +107,22 @@ public record WrittenBlocks(String name, BlockSchema schema, TestTable table, Li
       }
       memory.assertGuardsIntact();
       table.assertEqualTo(new Table(table.rows(), columns), name);
+      assertRowBuilderReads(new Table(table.rows(), columns));
+    }
+  }
+
+  /** In pieces that start within a byte of validity. */
+  private void assertRowBuilderReads(Table columns) {
+    RowBuilder builder = new RowBuilder(schema);
+    int[] lengths = builder.measure(columns, Map.of());
+    for (int from = 0, to; from < columns.rows(); from = to) {
+      to = Math.min(columns.rows(), from + 131);
+      byte[] built = new byte[Arrays.stream(lengths, from, to).sum()];
+      Arrays.fill(built, (byte) -1);
+      builder.write(from, to, built, 0);
+      for (int row = from, at = 0; row < to; at += lengths[row++]) {
+        assertRow(row, Arrays.copyOfRange(built, at, at + lengths[row]));
+      }
     }
   }
 
