@@ -29,7 +29,8 @@ public final class ShownMetrics {
           new Metric<>("mergeTime", "time to merge", TIME, s -> s.mergeNanos),
           new Metric<>("copyTime", "time to copy to and from the GPU", TIME, s -> s.copyNanos),
           new Metric<>("waitTime", "time waiting for the GPU", TIME, s -> s.waitNanos),
-          new Metric<>("peakNativeBytes", "peak native memory", PEAK, s -> s.peakNativeBytes),
+          // Stored results of the benchmark have this key.
+          new Metric<>("peakHostBytes", "peak native memory", PEAK, s -> s.peakNativeBytes),
           new Metric<>("peakHeapBytes", "peak heap memory", PEAK, s -> s.peakHeapBytes),
           new Metric<>("peakOffHeapBytes", "peak off-heap memory", PEAK, s -> s.peakOffHeapBytes),
           new Metric<>("peakDeviceBytes", "peak GPU memory", PEAK, s -> s.peakDeviceBytes),
