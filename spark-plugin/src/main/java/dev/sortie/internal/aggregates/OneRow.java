@@ -6,8 +6,8 @@ import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.groups.GroupLimit;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
+import dev.sortie.internal.sort.PartitionSorter;
 import dev.sortie.internal.sort.SortSpec;
-import dev.sortie.internal.sort.SortedPartitions;
 import dev.sortie.kernels.internal.order.GroupCut;
 import java.util.List;
 import java.util.stream.Stream;
@@ -68,11 +68,11 @@ public record OneRow(
 
   /** A back end keeps all the rows that tie on the first ranking key, unless the earliest wins. */
   @Override
-  public SortedPartitions newSort(OperatorSetup setup) {
+  public PartitionSorter newSort(OperatorSetup setup) {
     SortSpec all = SortSpec.ofAllRows(layout, setup);
     int seenKeys = layout.allKeys().size() - groupKeys;
     boolean firstWins = seenKeys == rankingKeys.size() && !laterWinsTies;
-    return new SortedPartitions(
+    return new PartitionSorter(
         layout.hasOnlyFreeKeys() && (firstWins || seenKeys > 0)
             ? all.wantingOnly(new GroupCut(groupKeys, firstWins ? 0 : seenKeys, false, 1))
             : all);

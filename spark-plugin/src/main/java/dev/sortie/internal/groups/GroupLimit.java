@@ -3,7 +3,7 @@ package dev.sortie.internal.groups;
 import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.keys.RowLayout;
-import dev.sortie.internal.sort.SortedPartitions;
+import dev.sortie.internal.sort.PartitionSorter;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -36,7 +36,7 @@ public interface GroupLimit extends Serializable {
   UnsafeProjection grouping();
 
   /** A sort that gives every wanted row, and as few others as it can. */
-  SortedPartitions newSort(OperatorSetup setup);
+  PartitionSorter newSort(OperatorSetup setup);
 
   /** The wanted rows, from those that its sort gives. */
   Iterator<InternalRow> ofSorted(Iterator<InternalRow> rows);

@@ -4,8 +4,8 @@ import dev.sortie.internal.boundaries.RankFormula;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
+import dev.sortie.internal.sort.PartitionSorter;
 import dev.sortie.internal.sort.SortSpec;
-import dev.sortie.internal.sort.SortedPartitions;
 import dev.sortie.kernels.internal.order.GroupCut;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -27,9 +27,9 @@ import scala.collection.Iterator;
 public record RankLimit(RowLayout layout, int groupKeys, RankFormula ranking, int lastRank)
     implements GroupLimit {
   @Override
-  public SortedPartitions newSort(OperatorSetup setup) {
+  public PartitionSorter newSort(OperatorSetup setup) {
     int peerKeys = ranking.countsPeersAlike() ? rankingKeys().size() : 0;
-    return new SortedPartitions(
+    return new PartitionSorter(
         SortSpec.ofAllRows(layout, setup)
             .wantingOnly(
                 new GroupCut(groupKeys, peerKeys, ranking == RankFormula.DENSE_RANK, lastRank)));

@@ -9,7 +9,7 @@ import dev.sortie.internal.exchange.StockShuffleBlocks;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.scans.Transitions;
-import dev.sortie.internal.sort.SortedPartitions;
+import dev.sortie.internal.sort.PartitionSorter;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -70,7 +70,7 @@ public final class Inputs {
 
   /** Takes an exchange's rows as blocks, which keeps ties in order however they arrive. */
   public static RDD<InternalRow> sorted(
-      SparkPlan child, List<? extends Expression> keys, SortedPartitions sort) {
+      SparkPlan child, List<? extends Expression> keys, PartitionSorter sort) {
     if (Transitions.givesOnlyColumns(child)) {
       return sort.of(of(child, keys));
     }

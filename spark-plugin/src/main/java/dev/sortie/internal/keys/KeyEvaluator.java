@@ -31,7 +31,7 @@ public final class KeyEvaluator {
   }
 
   private static UnsafeProjection asCompared(List<SortOrder> keys, int partition) {
-    UnsafeProjection projection = new ShortCircuitProjection().createObject(values(keys));
+    UnsafeProjection projection = new UnsharedProjection().createObject(values(keys));
     projection.initialize(partition);
     return projection;
   }

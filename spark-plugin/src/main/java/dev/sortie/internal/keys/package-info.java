@@ -4,11 +4,12 @@
  * <ul>
  *   <li>{@code RowLayout}: the columns that rows become, and which keys a back end gets, by their
  *       {@code KeyCost}.
- *   <li>{@code KeyEvaluator}: has Spark evaluate keys, as its comparator would ({@code
- *       ShortCircuitProjection}).
- *   <li>{@code KeyDigest}: a few words that sort as the keys do, for breaking ties. A {@code
- *       KeyWriter} fills it from a value of any type, and {@code CollatedKeyWriter} from a collated
- *       string.
+ *   <li>{@code KeyEvaluator}: evaluates keys into a row of their own, and compares such rows. An
+ *       {@code UnsharedProjection} shares no subexpression, so that none is evaluated past an AND
+ *       or OR that guards it.
+ *   <li>{@code KeyDigest}: a few words that sort as the keys do, or nearly, for breaking ties. They
+ *       start where the keys differ from a pivot row's. A {@code KeyWriter} fills it from a value
+ *       of any type, and {@code CollatedKeyWriter} from a collated string.
  *   <li>{@code RangeBounds}: the range that a key is in. {@code RangeFinder} asks it for each of an
  *       exchange's rows, where a back end cannot compare the keys.
  * </ul>

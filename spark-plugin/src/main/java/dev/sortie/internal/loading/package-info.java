@@ -1,7 +1,8 @@
 /**
  * Turns Spark's rows and vectors into batches, with a hidden column for each computed key.
  *
- * <p>{@code BatchLoader} is the way in. It gives vectors to {@code VectorLoader}, and rows, once
+ * <p>{@code BatchLoader} is the way in, also for an exchange's blocks. For a sort, rows stay rows
+ * and only their keys become columns. It gives vectors to {@code VectorLoader}, and rows, once
  * {@code UnsafeRowConverter} has made them {@code UnsafeRow}s, to {@code RowTransposer}. {@code
  * HiddenColumnLoader} has Spark evaluate the computed keys, unless the only one is a hash partition
  * that {@code PartitionHasher} can find from the columns.

@@ -2,7 +2,7 @@ package dev.sortie.internal.operators;
 
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
-import dev.sortie.internal.sort.SortedPartitions;
+import dev.sortie.internal.sort.PartitionSorter;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 public abstract class PartitionSortExec extends SortieOperator {
   private static final long serialVersionUID = 1L;
 
-  private @Nullable SortedPartitions sort;
+  private @Nullable PartitionSorter sort;
 
-  RDD<InternalRow> sortChild(SortedPartitions by) {
+  RDD<InternalRow> sortChild(PartitionSorter by) {
     return Inputs.sorted(child(), Scala.list(stock().expressions()), endable(by));
   }
 
-  SortedPartitions endable(SortedPartitions started) {
+  PartitionSorter endable(PartitionSorter started) {
     sort = started;
     return started;
   }

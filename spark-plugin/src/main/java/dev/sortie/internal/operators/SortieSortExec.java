@@ -3,8 +3,8 @@ package dev.sortie.internal.operators;
 import dev.sortie.internal.input.Inputs;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
+import dev.sortie.internal.sort.PartitionSorter;
 import dev.sortie.internal.sort.SortSpec;
-import dev.sortie.internal.sort.SortedPartitions;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SortExec;
@@ -33,7 +33,7 @@ public final class SortieSortExec extends PartitionSortExec {
   @Override
   public RDD<InternalRow> doExecute() {
     RowLayout layout = RowLayout.ofSort(Scala.list(output()), Scala.list(stock.sortOrder()));
-    RDD<InternalRow> sorted = sortChild(new SortedPartitions(SortSpec.ofAllRows(layout, setup())));
+    RDD<InternalRow> sorted = sortChild(new PartitionSorter(SortSpec.ofAllRows(layout, setup())));
     return Inputs.hasCodegen(child(), Scala.list(stock.sortOrder())) ? sorted : eagerly(sorted);
   }
 }

@@ -8,8 +8,8 @@ import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.rows.PackedRows;
+import dev.sortie.internal.sort.PartitionSorter;
 import dev.sortie.internal.sort.SortSpec;
-import dev.sortie.internal.sort.SortedPartitions;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -124,8 +124,8 @@ public final class SortieTopKExec extends SortieOperator {
     return first(selection(stopsEarly).of(input));
   }
 
-  private SortedPartitions selection(boolean stopsEarly) {
-    return new SortedPartitions(SortSpec.ofFirstRows(layout(), setup(), stock.limit(), stopsEarly));
+  private PartitionSorter selection(boolean stopsEarly) {
+    return new PartitionSorter(SortSpec.ofFirstRows(layout(), setup(), stock.limit(), stopsEarly));
   }
 
   private RDD<InternalRow> first(RDD<InternalRow> sorted) {

@@ -8,8 +8,8 @@ import dev.sortie.internal.exchange.RangeRowCounts;
 import dev.sortie.internal.executor.OperatorSetup;
 import dev.sortie.internal.interop.Scala;
 import dev.sortie.internal.keys.RowLayout;
+import dev.sortie.internal.sort.PartitionSorter;
 import dev.sortie.internal.sort.SortSpec;
-import dev.sortie.internal.sort.SortedPartitions;
 import dev.sortie.internal.window.RowsAround;
 import dev.sortie.internal.window.WindowCall;
 import dev.sortie.internal.window.WindowSpec;
@@ -84,8 +84,8 @@ public record GlobalRanking(RowLayout layout, WindowSpec window, OperatorSetup s
     return count;
   }
 
-  private SortedPartitions sort(OperatorSetup counted) {
-    return new SortedPartitions(SortSpec.ofAllRows(layout, counted));
+  private PartitionSorter sort(OperatorSetup counted) {
+    return new PartitionSorter(SortSpec.ofAllRows(layout, counted));
   }
 
   private boolean hasDenseRank() {

@@ -10,8 +10,8 @@ import dev.sortie.internal.keys.RangeBounds;
 import dev.sortie.internal.keys.RowLayout;
 import dev.sortie.internal.rows.OperatorInput;
 import dev.sortie.internal.sampling.RangeSampler;
+import dev.sortie.internal.sort.PartitionSorter;
 import dev.sortie.internal.sort.SortSpec;
-import dev.sortie.internal.sort.SortedPartitions;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.spark.Partition;
@@ -102,7 +102,7 @@ final class ShuffledPairSort<K, V> {
         Scala.mapPartitions(pairs.rdd(), InternalRow.class, (index, some) -> codec.rows(some));
     ExchangeOutputRdd exchange =
         new BlockShuffle(OperatorInput.ofRows(rows), routing, setup, RowChecksums.NONE).read();
-    SortedPartitions sort = new SortedPartitions(SortSpec.ofAllRows(layout, setup));
+    PartitionSorter sort = new PartitionSorter(SortSpec.ofAllRows(layout, setup));
     return new JavaPairRDD<>(
         new SortiePairs<>(sort.ofBlocks(exchange.blocks(), exchange.ranges()), codec, partitioner),
         pairs.kClassTag(),

@@ -7,7 +7,7 @@ import dev.sortie.arrow.internal.run.BucketedRun;
 import dev.sortie.arrow.internal.run.GatheredRows;
 import dev.sortie.arrow.internal.run.OutputRows;
 import dev.sortie.arrow.internal.run.RowBlockWriter;
-import dev.sortie.arrow.internal.run.RunLimits;
+import dev.sortie.arrow.internal.run.RunMemoryNeeds;
 import dev.sortie.arrow.internal.run.RunOrder;
 import dev.sortie.arrow.internal.run.RunSorter;
 import dev.sortie.arrow.internal.store.BlockStore;
@@ -101,7 +101,7 @@ final class RunFormation {
     return !waiting.isEmpty()
         && (waitingTotals.rows() > context.maxRunRows()
             || !(maySplit()
-                ? RunLimits.isAddressable(waitingTotals)
+                ? RunMemoryNeeds.isAddressable(waitingTotals)
                 : sorter.limits.fits(waitingTotals))
             || (waitingTotals.storedBytes() >= MIN_RUN_BYTES && store.isShort()));
   }

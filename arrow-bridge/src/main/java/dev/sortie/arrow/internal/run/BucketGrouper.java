@@ -172,13 +172,14 @@ final class BucketGrouper {
   }
 
   private long tableBytes(long[] spans, int from, int to) {
-    return RunLimits.spanBytes(to - from)
+    return RunMemoryNeeds.spanBytes(to - from)
         + keyReader.tableBytes(to - from, keyReader.binaryBytes(run, spans, from, to));
   }
 
   private Table read(long[] spans, int from, int count, long address) {
     Memory.copyFromArray(spans, 8L * from, address, 8L * count);
-    Table keys = keyReader.read(run, address, count, false, address + RunLimits.spanBytes(count));
+    Table keys =
+        keyReader.read(run, address, count, false, address + RunMemoryNeeds.spanBytes(count));
     List<Column> columns = new ArrayList<>(keys.columns().subList(0, keysAndSpan.size() - 1));
     columns.add(new Column(Long.BYTES, 0, 0, address));
     return new Table(count, columns);

@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a run into buckets, each an interval of its keys that fits the slab, so that it needs no
- * merge. Bounds come from a sample, and only spans move. The span is the last key, so buckets are
- * even however many rows tie, and one that is still too large can be cut again. Only rows that a
- * {@link TieOrder} must order stay together, and those need no slab for it.
+ * merge. Bounds come from a sample, and no row leaves its block. The span is the last key, so
+ * buckets are even however many rows tie, and one that is still too large can be cut again. Only
+ * rows that a {@link TieOrder} must order stay together, and those need no slab for it.
  */
 final class BucketSplitter {
   /** A bucket that takes this much of the slab fits a second-level cache with its rows. */

@@ -44,7 +44,7 @@ public final class RunSorter {
 
   private final OperatorContext context;
   final SortSchema schema;
-  public final RunLimits limits;
+  public final RunMemoryNeeds limits;
   private final BackendCalls calls;
   private final List<KeyColumn> keys;
   private final BlockSchema rowBlocks;
@@ -65,7 +65,7 @@ public final class RunSorter {
     this.schema = schema;
     keys = schema.onlyKeys().keys();
     keyReader = new KeyReader(schema);
-    limits = new RunLimits(context, calls, keyReader, keys.size());
+    limits = new RunMemoryNeeds(context, calls, keyReader, keys.size());
     rowBlocks = RowBlockWriter.blockSchema(keyReader.storedKeys());
     spans = new SortedSpans(context.store());
   }
@@ -161,7 +161,7 @@ public final class RunSorter {
   public BucketedRun splitOldest(
       Deque<StoredBlock> waiting, long mostBytes, @Nullable GroupCut groups) {
     PinnedBlocks pins = new PinnedBlocks(context.store());
-    List<Block> blocks = pinOldest(waiting, mostBytes, RunLimits::isAddressable, pins);
+    List<Block> blocks = pinOldest(waiting, mostBytes, RunMemoryNeeds::isAddressable, pins);
     List<StoredBlock> taken = Stream.generate(waiting::remove).limit(blocks.size()).toList();
     pins.own(taken);
     context.countRun(BackendCalls.CallOutcome.ON_CPU);
@@ -219,17 +219,17 @@ public final class RunSorter {
     long[] span = {one.outerSpan(0, isLast)};
     long address =
         memory.reserve(
-            RunLimits.spanBytes(1)
+            RunMemoryNeeds.spanBytes(1)
                 + keyReader.tableBytes(1, keyReader.binaryBytes(one, span, 0, 1)));
     Memory.putLong(address, span[0]);
-    return keyReader.read(one, address, 1, false, address + RunLimits.spanBytes(1));
+    return keyReader.read(one, address, 1, false, address + RunMemoryNeeds.spanBytes(1));
   }
 
   /**
    * Orders all the rows of some pinned blocks, as the step says. The run owns the pins.
    *
    * @param divisible whether the caller could come back with fewer blocks
-   * @return null if it should, because {@link RunLimits#fits} has become stricter
+   * @return null if it should, because {@link RunMemoryNeeds#fits} has become stricter
    */
   public @Nullable RunOrder orderAll(
       PinnedBlocks pins,
@@ -301,7 +301,7 @@ public final class RunSorter {
       Consumer<BackendCalls.CallOutcome> counter) {
     Slab slab = context.claimSlab(limits.slabBytes(part.rows, part.binaryBytes));
     long listed = slab.address;
-    long keysAt = listed + RunLimits.spanBytes(part.rows);
+    long keysAt = listed + RunMemoryNeeds.spanBytes(part.rows);
     long keyBytes = keyReader.tableBytes(part.rows, part.binaryBytes);
     Scratch scratch = new Scratch(keysAt + keyBytes, Scratch.bytesToOrder(part.rows));
     part.lister.accept(listed);

@@ -3,8 +3,8 @@
  *
  * <ul>
  *   <li><b>Storing.</b> {@code RowBlockWriter} stores input as Spark's rows, beside any computed
- *       keys. {@code BlockTotals} adds up such blocks, and {@code RunLimits} says whether they fit
- *       a run.
+ *       keys. {@code BlockTotals} adds up such blocks, and {@code RunMemoryNeeds} says how much of
+ *       the slab and the GPU they need, and whether they fit a run.
  *   <li><b>Ordering.</b> {@code RunBlocks} names each row of the pinned blocks by an 8-byte span.
  *       {@code RunSorter} has {@code KeyReader} copy their keys into the slab, and a back end order
  *       those. The result is a {@code RunOrder}, whose {@code SortedSpans} say where each next row
@@ -13,8 +13,9 @@
  *       equal to the caller's {@code TieOrder}. That also orders the rest of a key that {@code
  *       LongKeyDetector} finds too long to copy.
  *   <li><b>Buckets.</b> On the CPU, a run whose keys outgrow the slab is a {@code BucketedRun}.
- *       {@code BucketSplitter} samples bounds, {@code BucketGrouper} puts the spans into {@code
- *       SpanBuckets}, and each bucket is ordered alone.
+ *       {@code BucketSplitter} drives its sort: it splits the rows by sampled bounds until a bucket
+ *       fits, and has each ordered alone. {@code BucketGrouper} makes one such split, into {@code
+ *       SpanBuckets}.
  *   <li><b>On a GPU.</b> A {@code GpuRun} stays blocks of columns, which the GPU decodes, sorts and
  *       builds rows from.
  *   <li><b>Reading.</b> Sorted rows leave as {@code OutputRows}: {@code GatheredRows} from where

@@ -4,10 +4,11 @@
  * PinnedBlocks}.
  *
  * <ul>
- *   <li><b>Places.</b> {@code HeapBlocks} lie in {@code Page}s, most from the {@code PagePool}.
- *       {@code OffHeapBlocks} and {@code DiskBlocks} are copied through a {@code ReusedBuffer}. A
- *       {@code SpillFile} is compressed by a {@code SpillCodec}, which for all but LZ4 is a {@code
- *       StreamSpillCodec}.
+ *   <li><b>Places.</b> {@code HeapBlocks} lie in {@code Page}s, by which they are pinned and
+ *       spilled: one block's own array, or a shared one from the {@code PagePool}. {@code
+ *       OffHeapBlocks} and {@code DiskBlocks} are copied through a {@code ReusedBuffer}. A {@code
+ *       SpillFile} is compressed by the {@code SpillCodec} that the task supplies. {@code
+ *       StreamSpillCodec} makes one of any pair of streams.
  *   <li><b>Accounts.</b> A {@code MemoryGrant} is what one pool of {@code ExecutionMemory} has
  *       granted. {@code HeapUsage} holds the heap in use against it.
  *   <li><b>Spark.</b> Pools, files, codec and cipher come from the {@code TaskServices}. A thread

@@ -12,13 +12,13 @@ import java.util.function.ToLongFunction;
 /**
  * What a {@link RunSorter} needs of the slab and the device for a run, and whether they have it.
  */
-public final class RunLimits {
+public final class RunMemoryNeeds {
   private final OperatorContext context;
   private final BackendCalls calls;
   private final KeyReader keyReader;
   private final int keys;
 
-  RunLimits(OperatorContext context, BackendCalls calls, KeyReader keyReader, int keys) {
+  RunMemoryNeeds(OperatorContext context, BackendCalls calls, KeyReader keyReader, int keys) {
     this.context = context;
     this.calls = calls;
     this.keyReader = keyReader;

@@ -12,7 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.codegen.GenerateUnsafeProjectio
  * Evaluates values as Spark's comparator does. Its usual projection evaluates a repeated
  * subexpression first, and so raises errors that an {@code AND} or an {@code OR} guards against.
  */
-final class ShortCircuitProjection
+final class UnsharedProjection
     extends CodeGeneratorWithInterpretedFallback<List<Expression>, UnsafeProjection> {
   @Override
   public UnsafeProjection createCodeGeneratedObject(List<Expression> values) {

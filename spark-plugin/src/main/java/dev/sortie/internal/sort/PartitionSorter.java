@@ -19,13 +19,13 @@ import scala.collection.Iterator;
  * Sorts each partition of an RDD. A task gets its own copy of this, which it shares with its copy
  * of the plan, and that is how a join can end a sort that it needs no more rows from.
  */
-public final class SortedPartitions implements Serializable {
+public final class PartitionSorter implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final SortSpec spec;
   private transient @Nullable Runnable endCurrent;
 
-  public SortedPartitions(SortSpec spec) {
+  public PartitionSorter(SortSpec spec) {
     this.spec = spec;
   }
 
