@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
@@ -36,7 +37,6 @@ final class SpillFile {
 
   private static final double WORST_RATIO = 0.95;
   private static final int BLOCKS_BETWEEN_TRIALS = 31;
-  private static final byte[] NO_LABEL = {};
 
   private final TaskServices task;
   private final Path path;
@@ -48,8 +48,14 @@ final class SpillFile {
   private long bytes;
   private int liveBlocks;
 
-  /** Where one block's frame is, and how long its body. */
-  record Extent(SpillFile file, long position, int storedBytes, int bodyBytes, int blockBytes) {
+  /**
+   * Where one block's frame is, and how long its body.
+   *
+   * @param label drawn for this frame, so that no other passes for it, as one that is appended
+   *     after something has deleted the file would
+   */
+  record Extent(
+      SpillFile file, long position, long label, int storedBytes, int bodyBytes, int blockBytes) {
     boolean compressed() {
       return bodyBytes < blockBytes;
     }
@@ -116,10 +122,11 @@ final class SpillFile {
         int length = block.remaining();
         ByteBuffer body = compressIfItPays(block);
         BlockOutput stored = new BlockOutput(file);
+        long label = ThreadLocalRandom.current().nextLong();
         try (OutputStream encrypted = task.encrypt(stored)) {
-          Framing.write(encrypted, NO_LABEL, body);
+          Framing.write(encrypted, ByteBuffer.allocate(Long.BYTES).putLong(label).array(), body);
         }
-        extents.add(new Extent(this, bytes, stored.size(), body.remaining(), length));
+        extents.add(new Extent(this, bytes, label, stored.size(), body.remaining(), length));
         bytes += stored.size();
       }
     } catch (IOException e) {
@@ -175,11 +182,12 @@ final class SpillFile {
                 ? block
                 : ByteBuffer.wrap(storedBytes.apply(length), 0, length);
     try (InputStream frame = task.decrypt(new BlockInput(reader, extent.storedBytes()))) {
-      ByteBuffer body = Framing.read(frame, NO_LABEL, room);
+      ByteBuffer label = ByteBuffer.allocate(Long.BYTES);
+      ByteBuffer body = Framing.read(frame, label.array(), room);
       if (body == null) {
         throw new EOFException();
       }
-      if (body.remaining() != extent.bodyBytes()) {
+      if (label.getLong() != extent.label()) {
         throw new CorruptFrameException("it holds another block");
       }
       return body;

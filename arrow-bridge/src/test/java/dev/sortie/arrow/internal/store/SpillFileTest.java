@@ -2,13 +2,17 @@ package dev.sortie.arrow.internal.store;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.arrow.internal.external.ExternalSorterTest;
 import dev.sortie.arrow.internal.store.SpillFile.Extent;
 import dev.sortie.arrow.internal.task.Engine;
 import dev.sortie.arrow.internal.task.TestTask;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -32,6 +36,22 @@ class SpillFileTest {
   void tinyBlocksDoNotTurnTheCodecOffForTheirNeighbours() {
     List<Extent> extents = writeAndReadBack(List.of(noise(40), new byte[4000], noise(40)));
     assertEquals(List.of(false, true, false), extents.stream().map(Extent::compressed).toList());
+  }
+
+  @Test
+  void aBlockThatTookAnothersPlaceIsNotReadAsIt() throws IOException {
+    try (Engine engine = ExternalSorterTest.smallEngine();
+        TestTask task = new TestTask(engine, 0)) {
+      SpillFile file = new SpillFile(task, null, new ReusedBuffer());
+      Extent lost = file.append(List.of(noise(4000)), ByteBuffer::wrap).get(0);
+      Files.delete(task.files.get(0));
+      file.append(List.of(noise(4000)), ByteBuffer::wrap);
+
+      Exception error =
+          assertThrows(UncheckedIOException.class, () -> file.read(lost, new byte[4000], 0));
+      assertTrue(error.getMessage().contains("it holds another block"), error.getMessage());
+      file.delete();
+    }
   }
 
   private byte[] noise(int length) {
