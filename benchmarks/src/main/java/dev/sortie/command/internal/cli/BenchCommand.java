@@ -49,6 +49,7 @@ import picocli.CommandLine.Option;
       ReportCommand.class,
       MemoryCommand.class,
       SweepCommand.class,
+      PipelinesCommand.class,
       LongSortCommand.class
     },
     footer = "  kernels  Times the GPU kernels beside CUB; it needs nvcc and a GPU.",
