@@ -40,6 +40,12 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>dev.sortie</groupId>
+      <artifactId>assess</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_${scala.binary.version}</artifactId>
       <scope>provided</scope>
@@ -108,7 +114,7 @@
             </goals>
             <configuration>
               <includeScope>compile</includeScope>
-              <!-- These come from sortie.jar. -->
+              <!-- These come from sortie.jar and sortie-assess.jar. -->
               <excludeGroupIds>dev.sortie,org.jcuda</excludeGroupIds>
               <outputFile>${project.build.directory}/classpath</outputFile>
               <regenerateFile>true</regenerateFile>

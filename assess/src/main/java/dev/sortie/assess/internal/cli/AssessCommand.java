@@ -1,7 +1,7 @@
 package dev.sortie.assess.internal.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.sortie.assess.internal.log.EventLog;
+import dev.sortie.assess.internal.log.LogFinder;
 import dev.sortie.assess.internal.model.Application;
 import dev.sortie.assess.internal.model.Assessment;
 import dev.sortie.assess.internal.model.Assessor;
@@ -11,15 +11,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
-import org.apache.spark.SparkConf;
-import org.apache.spark.deploy.SparkHadoopUtil;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -35,7 +30,7 @@ public final class AssessCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
       paramLabel = "LOG",
-      description = "An event log, a folder of them, or a pattern, at any Hadoop path.")
+      description = "An event log, a folder or zip of them, or a pattern, at any Hadoop path.")
   List<String> logs = List.of();
 
   @Option(
@@ -95,9 +90,8 @@ public final class AssessCommand implements Callable<Integer> {
       }
     }
     Configurator.setRootLevel(Level.OFF);
-    Configuration hadoop = SparkHadoopUtil.get().newConfiguration(new SparkConf());
-    List<Application> before = read(logs, hadoop);
-    List<Application> after = read(laterLogs, hadoop);
+    List<Application> before = read(logs);
+    List<Application> after = read(laterLogs);
     if (before.isEmpty() || (after.isEmpty() && !laterLogs.isEmpty())) {
       return 1;
     }
@@ -112,14 +106,15 @@ public final class AssessCommand implements Callable<Integer> {
     return 0;
   }
 
-  private List<Application> read(List<String> locations, Configuration hadoop) {
+  private List<Application> read(List<String> locations) {
     int queries = laterLogs.isEmpty() ? top : Assessor.MOST_QUERIES;
-    Set<String> seen = new HashSet<>();
-    return locations.stream()
-        .flatMap(location -> EventLog.find(location, hadoop, this::warn).stream())
-        .filter(log -> seen.add(log.location()))
-        .flatMap(log -> Assessor.of(log, queries, top, this::warn).stream())
-        .toList();
+    List<Application> applications = new ArrayList<>();
+    LogFinder finder =
+        new LogFinder(
+            log -> Assessor.of(log, queries, top, this::warn).ifPresent(applications::add),
+            this::warn);
+    locations.forEach(finder::search);
+    return applications;
   }
 
   private void warn(String message) {

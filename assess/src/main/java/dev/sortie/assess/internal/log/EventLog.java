@@ -1,88 +1,56 @@
 package dev.sortie.assess.internal.log;
 
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.BiPredicate;
+import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.lang3.reflect.MethodUtils;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.deploy.history.EventLogFileReader;
-import scala.Option;
 
-/** One application's log: a file, or a folder of rolling ones. Spark lists and opens them. */
-public record EventLog(FileSystem storage, EventLogFileReader reader) {
-  /** The logs at a path, which may be a pattern, or a folder of them at any depth. */
-  public static List<EventLog> find(String location, Configuration hadoop, Consumer<String> warn) {
-    List<EventLog> logs = new ArrayList<>();
-    try {
-      Path path = new Path(location);
-      FileSystem storage = path.getFileSystem(hadoop);
-      FileStatus[] matches =
-          storage.exists(path)
-              ? new FileStatus[] {storage.getFileStatus(path)}
-              : storage.globStatus(path);
-      if (matches == null || matches.length == 0) {
-        warn.accept(Redaction.withoutLogins(location) + " does not exist");
-        return logs;
-      }
-      collect(storage, matches, logs, warn);
-      if (logs.isEmpty()) {
-        warn.accept(Redaction.withoutLogins(location) + " holds no event log");
-      }
-    } catch (IOException | RuntimeException e) {
-      warn.accept(unreadable(location, e));
-    }
-    return logs;
-  }
-
-  private static void collect(
-      FileSystem storage, FileStatus[] entries, List<EventLog> logs, Consumer<String> warn) {
-    Arrays.sort(entries);
-    for (FileStatus entry : entries) {
-      try {
-        Option<EventLogFileReader> reader = EventLogFileReader.apply(storage, entry);
-        if (reader.isDefined()) {
-          logs.add(new EventLog(storage, reader.get()));
-        } else if (entry.isDirectory()) {
-          collect(storage, storage.listStatus(entry.getPath()), logs, warn);
-        }
-      } catch (IOException e) {
-        // In a shared folder, it may be another user's.
-        warn.accept(unreadable(entry.getPath().toString(), e));
-      }
-    }
-  }
-
-  private static String unreadable(String location, Exception error) {
-    return Redaction.withoutLogins(location + " cannot be read: " + LogReader.firstLine(error));
-  }
-
-  public String location() {
-    Path path = reader.rootPath();
-    return "file".equals(path.toUri().getScheme())
-        ? path.toUri().getPath()
-        : Redaction.withoutLogins(path.toString());
-  }
+/**
+ * One application's log: a file, a folder of rolling ones, or Databricks' parts.
+ *
+ * @param location fit to be shown
+ * @param parts in the order that they were written
+ */
+public record EventLog(String location, FileSystem storage, List<EventLogFileReader> parts) {
+  private static final int SIGNATURE_BYTES = 32;
+  private static final int BUFFER_BYTES = 1 << 16;
 
   /** By reflection, since the type that it returns differs between Scalas. */
   List<Path> files() throws IOException {
+    List<Path> files = new ArrayList<>();
     try {
-      var listed =
-          (scala.collection.Iterable<?>) MethodUtils.invokeMethod(reader, "listEventLogFiles");
-      List<Path> files = new ArrayList<>();
-      listed.foreach(file -> files.add(((FileStatus) file).getPath()));
-      return files;
+      for (EventLogFileReader part : parts) {
+        var listed =
+            (scala.collection.Iterable<?>) MethodUtils.invokeMethod(part, "listEventLogFiles");
+        listed.foreach(file -> files.add(((FileStatus) file).getPath()));
+      }
     } catch (ReflectiveOperationException e) {
       throw new IOException(e);
     }
+    return files;
   }
 
-  InputStream open(Path file) {
-    return EventLogFileReader.openEventLog(file, storage);
+  /** Spark knows its own codecs by a file's extension. */
+  InputStream open(Path file) throws IOException {
+    return hasSignature(storage, file, GzipCompressorInputStream::matches)
+        ? new BufferedInputStream(new GZIPInputStream(storage.open(file), BUFFER_BYTES))
+        : EventLogFileReader.openEventLog(file, storage);
+  }
+
+  static boolean hasSignature(FileSystem storage, Path file, BiPredicate<byte[], Integer> format)
+      throws IOException {
+    try (InputStream in = storage.open(file)) {
+      byte[] start = in.readNBytes(SIGNATURE_BYTES);
+      return format.test(start, start.length);
+    }
   }
 }

@@ -62,16 +62,24 @@ public final class LogReader {
       ifNoEvents =
           " is not a Spark event log, by its extension. If it holds one, unpack or rename it.";
       fault = firstLine(e);
-    } catch (IOException | RuntimeException | SnappyError e) {
+    } catch (IOException | RuntimeException | SnappyError | StackOverflowError e) {
       fault = firstLine(e);
       ifNoEvents = " cannot be read as an event log: " + fault;
+    } catch (OutOfMemoryError e) {
+      // Dropping the event frees the heap for the other logs.
+      fault = "the next needs a larger heap";
+      ifNoEvents = " needs a larger heap for its first event";
     }
     if (reader.events == 0) {
       warn.accept(log.location() + ifNoEvents);
     } else if (!replay.hasEnded()) {
       warn.accept(log.location() + " gives only " + reader.events + " events: " + fault);
     }
-    replay.finish();
+    try {
+      replay.finish();
+    } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
+      warn.accept(log.location() + " has an unfinished query that cannot be read: " + firstLine(e));
+    }
     return reader.events > 0;
   }
 

@@ -1,6 +1,7 @@
 package dev.sortie.assess.internal.log;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,8 @@ public final class LoggedQuery {
   private final long startMillis;
   private final Map<Integer, LoggedStage> stages = new TreeMap<>();
   private final Set<Map<String, Long>> sortedExchanges = new HashSet<>();
+  private final Set<Long> plannedSortTimers = new HashSet<>();
+  private final Map<Long, Long> driverMetrics = new HashMap<>();
   private PlanNode plan;
   private long millis;
   private boolean hasSucceeded;
@@ -23,16 +26,27 @@ public final class LoggedQuery {
   LoggedQuery(JsonNode start, Map<String, String> settings) {
     this.settings = settings;
     redaction = new Redaction(settings);
-    description = redaction.of(start.path("description").asText());
+    description = redaction.of(Labels.tidy(start.path("description").asText()));
     firstPlan = PlanNode.of(start.path("sparkPlanInfo"));
     plan = firstPlan;
-    plan.findSortedExchanges(false, sortedExchanges);
+    noteSorts();
     startMillis = start.path("time").asLong();
   }
 
   void replan(JsonNode update) {
     plan = PlanNode.of(update.path("sparkPlanInfo"));
+    noteSorts();
+  }
+
+  private void noteSorts() {
     plan.findSortedExchanges(false, sortedExchanges);
+    plan.findMetrics(LoggedStage.SORT_TIME, plannedSortTimers);
+  }
+
+  void addDriverMetrics(JsonNode event) {
+    for (JsonNode update : event.path("accumUpdates")) {
+      driverMetrics.put(update.path(0).asLong(), update.path(1).asLong());
+    }
   }
 
   void end(JsonNode end) {
@@ -52,13 +66,17 @@ public final class LoggedQuery {
     return settings.getOrDefault(key, byDefault).strip();
   }
 
+  public boolean isSet(String key, boolean value) {
+    return setting(key, "").equalsIgnoreCase(Boolean.toString(value));
+  }
+
   public String description() {
     return description;
   }
 
   /** A node's line of the plan, fit to be shown. */
   public String textOf(PlanNode node) {
-    return redaction.of(node.text());
+    return Labels.withoutIds(redaction.of(Labels.tidy(node.text())));
   }
 
   /** Before adaptive execution changed it. */
@@ -75,6 +93,11 @@ public final class LoggedQuery {
    */
   public boolean fedSort(PlanNode exchange) {
     return sortedExchanges.contains(exchange.metrics());
+  }
+
+  /** Whether a stage's tasks timed a sort that is in no version of the plan. */
+  public boolean hasUnplannedSort(LoggedStage stage) {
+    return !plannedSortTimers.containsAll(stage.sortTimers());
   }
 
   /** Those that ran, and were not skipped. */
@@ -94,8 +117,9 @@ public final class LoggedQuery {
     return hasSucceeded;
   }
 
-  /** A node's metric, over all the stages. */
+  /** A node's metric, over the driver and all the stages. */
   public long total(PlanNode node, String metric) {
-    return stages.values().stream().mapToLong(stage -> stage.value(node, metric)).sum();
+    return driverMetrics.getOrDefault(node.metrics().get(metric), 0L)
+        + stages.values().stream().mapToLong(stage -> stage.value(node, metric)).sum();
   }
 }

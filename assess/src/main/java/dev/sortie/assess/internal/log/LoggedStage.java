@@ -2,14 +2,23 @@ package dev.sortie.assess.internal.log;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** The totals of a stage's tasks. */
 public final class LoggedStage {
+  public static final String SORT_TIME = "sort time";
+
   private final Map<Long, Long> accumulators = new HashMap<>();
+  private final Set<Long> sortTimers = new HashSet<>();
   private long tasks;
   private long millis;
+  private long longestMillis;
+  private long firstLaunch = Long.MAX_VALUE;
+  private long lastFinish;
   private long rowsWritten;
+  private long bytesWritten;
   private boolean writesShuffle;
 
   static long runMillis(JsonNode taskEnd) {
@@ -19,14 +28,21 @@ public final class LoggedStage {
   void add(JsonNode taskEnd) {
     tasks++;
     millis += runMillis(taskEnd);
-    rowsWritten +=
-        taskEnd.path("Task Metrics").path("Output Metrics").path("Records Written").asLong();
+    longestMillis = Math.max(longestMillis, runMillis(taskEnd));
+    firstLaunch = Math.min(firstLaunch, taskEnd.path("Task Info").path("Launch Time").asLong());
+    lastFinish = Math.max(lastFinish, taskEnd.path("Task Info").path("Finish Time").asLong());
+    JsonNode output = taskEnd.path("Task Metrics").path("Output Metrics");
+    rowsWritten += output.path("Records Written").asLong();
+    bytesWritten += output.path("Bytes Written").asLong();
     writesShuffle = taskEnd.path("Task Type").asText().equals("ShuffleMapTask");
     for (JsonNode update : taskEnd.path("Task Info").path("Accumulables")) {
       if (update.path("Metadata").asText().equals("sql")) {
         // A metric that a task never set is -1.
         long value = Math.max(0, update.path("Update").asLong());
         accumulators.merge(update.path("ID").asLong(), value, Long::sum);
+        if (update.path("Name").asText().equals(SORT_TIME)) {
+          sortTimers.add(update.path("ID").asLong());
+        }
       }
     }
   }
@@ -42,6 +58,23 @@ public final class LoggedStage {
   /** To files. Not every writer counts them. */
   public long rowsWritten() {
     return rowsWritten;
+  }
+
+  public long bytesWritten() {
+    return bytesWritten;
+  }
+
+  public double longestTaskSeconds() {
+    return (double) longestMillis / 1000;
+  }
+
+  /** From the first task's launch to the last one's end. */
+  public double seconds() {
+    return (double) Math.max(0, lastFinish - firstLaunch) / 1000;
+  }
+
+  Set<Long> sortTimers() {
+    return sortTimers;
   }
 
   public boolean writesShuffle() {

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * An operator of a logged plan.
@@ -15,16 +16,32 @@ import java.util.Set;
  */
 public record PlanNode(
     String name, String text, String schema, Map<String, Long> metrics, List<PlanNode> children) {
-  private static final String BETWEEN_EXCHANGE_AND_SORT =
-      "AQEShuffleRead|ShuffleQueryStage|InputAdapter|WholeStageCodegen.*|Project|ReusedExchange";
+  /** Code that walks a plan recurses, so what lies deeper is cut off. */
+  public static final int MOST_DEPTH = 1000;
+
+  /** The name of the node that stands for what was cut off. */
+  public static final String TOO_DEEP = "TooDeep";
+
+  private static final Pattern BETWEEN_EXCHANGE_AND_SORT =
+      Pattern.compile(
+          "AQEShuffleRead|ShuffleQueryStage|InputAdapter|WholeStageCodegen.*|Project|ReusedExchange");
 
   static PlanNode of(JsonNode info) {
+    return of(info, 0);
+  }
+
+  private static PlanNode of(JsonNode info, int depth) {
+    if (depth == MOST_DEPTH) {
+      return new PlanNode(TOO_DEEP, TOO_DEEP, "", Map.of(), List.of());
+    }
     Map<String, Long> metrics = new HashMap<>();
     for (JsonNode metric : info.path("metrics")) {
       metrics.put(metric.path("name").asText(), metric.path("accumulatorId").asLong());
     }
     List<PlanNode> children = new ArrayList<>();
-    info.path("children").forEach(child -> children.add(of(child)));
+    for (JsonNode child : info.path("children")) {
+      children.add(of(child, depth + 1));
+    }
     return new PlanNode(
         info.path("nodeName").asText().strip(),
         info.path("simpleString").asText(),
@@ -41,7 +58,19 @@ public record PlanNode(
     boolean passesOn =
         name.equals("Sort")
             || name.equals("SortieSort")
-            || (feedsSort && name.matches(BETWEEN_EXCHANGE_AND_SORT));
-    children.forEach(child -> child.findSortedExchanges(passesOn, found));
+            || (feedsSort && BETWEEN_EXCHANGE_AND_SORT.matcher(name).matches());
+    for (PlanNode child : children) {
+      child.findSortedExchanges(passesOn, found);
+    }
+  }
+
+  /** Finds the accumulators of the metrics that have a name. */
+  void findMetrics(String metric, Set<Long> found) {
+    if (metrics.containsKey(metric)) {
+      found.add(metrics.get(metric));
+    }
+    for (PlanNode child : children) {
+      child.findMetrics(metric, found);
+    }
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,12 +28,14 @@ public final class Replay {
 
   @Nullable Consumer<JsonNode> handlerOf(String type) {
     return switch (type) {
-      case "SparkListenerLogStart" -> event -> sparkVersion = event.path("Spark Version").asText();
+      case "SparkListenerLogStart", "DBCEventLoggingListenerMetadata" ->
+          event -> sparkVersion = event.path("Spark Version").asText();
       case "SparkListenerEnvironmentUpdate" -> this::noteEnvironment;
       case "SparkListenerApplicationStart" -> this::startApplication;
       case "SparkListenerApplicationEnd" -> event -> hasEnded = true;
       case "SparkListenerSQLExecutionStart" -> this::startQuery;
-      case "SparkListenerSQLAdaptiveExecutionUpdate" -> this::replan;
+      case "SparkListenerSQLAdaptiveExecutionUpdate" -> toQuery(LoggedQuery::replan);
+      case "SparkListenerDriverAccumUpdates" -> toQuery(LoggedQuery::addDriverMetrics);
       case "SparkListenerSQLExecutionEnd" -> this::endQuery;
       case "SparkListenerJobStart" -> this::startJob;
       case "SparkListenerTaskEnd" -> this::endTask;
@@ -60,11 +63,13 @@ public final class Replay {
     running.put(event.path("executionId").asLong(), new LoggedQuery(event, own));
   }
 
-  private void replan(JsonNode event) {
-    LoggedQuery query = running.get(event.path("executionId").asLong());
-    if (query != null) {
-      query.replan(event);
-    }
+  private Consumer<JsonNode> toQuery(BiConsumer<LoggedQuery, JsonNode> handler) {
+    return event -> {
+      LoggedQuery query = running.get(event.path("executionId").asLong());
+      if (query != null) {
+        handler.accept(query, event);
+      }
+    };
   }
 
   private void endQuery(JsonNode event) {

@@ -4,6 +4,7 @@ import dev.sortie.assess.internal.log.EventLog;
 import dev.sortie.assess.internal.log.LogReader;
 import dev.sortie.assess.internal.log.LoggedQuery;
 import dev.sortie.assess.internal.log.Replay;
+import dev.sortie.assess.internal.plan.Operators;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,18 +22,21 @@ public final class Assessor {
   public static final int MOST_QUERIES = 1000;
 
   static final Comparator<Estimate> MOST_FIRST =
-      Comparator.comparingDouble((Estimate each) -> Math.max(0, each.cpuSavedSeconds().middle()))
+      Comparator.comparingDouble((Estimate each) -> Math.max(0, each.cpuSavedSeconds().likeliest()))
           .thenComparingDouble(Estimate::taskSeconds)
           .reversed();
 
-  /** An application with less of its time in queries may sort where no plan shows it. */
-  private static final double SEEN_SHARE = 0.9;
+  /** A smaller share of an application's time is not worth a word. */
+  private static final double NOTED_SHARE = 0.1;
 
   private final Map<QueryRuns.Identity, QueryRuns> queries = new HashMap<>();
-  private Estimate ofQueries = Estimate.NOTHING;
+  private final EstimateSum ofQueries = new EstimateSum();
+  private final Leftover leftover = new Leftover();
   private long runs;
-  private long droppedSpillBytes;
-  private long droppedGpuFaults;
+  private long spillBytes;
+  private long gpuFaults;
+  private double partlySeenSeconds;
+
   private boolean ranOnSortie;
 
   private Assessor() {}
@@ -51,9 +55,8 @@ public final class Assessor {
       return;
     }
     Operators operators = new Operators(query);
-    QueryRuns.Identity identity = QueryRuns.Identity.of(query, operators);
-    ofQueries =
-        ofQueries.plus(queries.computeIfAbsent(identity, QueryRuns::new).add(query, operators));
+    QueryRuns.Identity identity = QueryRuns.Identity.of(operators);
+    queries.computeIfAbsent(identity, QueryRuns::new).add(operators, leftover);
     runs++;
     ranOnSortie |= identity.ranOnSortie();
     if (queries.size() > 2 * MOST_QUERIES) {
@@ -63,10 +66,16 @@ public final class Assessor {
 
   private void keepFirst(int count) {
     for (QueryRuns.Identity least : ranked().stream().skip(count).toList()) {
-      QuerySummary dropped = Objects.requireNonNull(queries.remove(least)).summary(false);
-      droppedSpillBytes += dropped.spillBytes();
-      droppedGpuFaults += dropped.gpuFaults();
+      addToTotals(Objects.requireNonNull(queries.remove(least)).summary(false));
     }
+  }
+
+  private void addToTotals(QuerySummary query) {
+    ofQueries.add(query.estimate());
+    spillBytes += query.spillBytes();
+    gpuFaults += query.gpuFaults();
+
+    partlySeenSeconds += query.cannotSee().isEmpty() ? 0 : query.estimate().taskSeconds();
   }
 
   private List<QueryRuns.Identity> ranked() {
@@ -84,37 +93,55 @@ public final class Assessor {
       listed.add(
           Objects.requireNonNull(queries.get(query)).summary(listed.size() < detailedQueries));
     }
-    Estimate whole =
-        Estimate.of(replay.taskSeconds(), ofQueries.cpuSavedSeconds(), ofQueries.gpuSavedSeconds());
+    listed.forEach(this::addToTotals);
+    Estimate whole = ofQueries.within(replay.taskSeconds());
+    double rddSeconds = Math.max(0, replay.taskSeconds() - ofQueries.taskSeconds());
+    leftover.addUnknown(rddSeconds);
     return new Application(
         replay.id(),
         replay.name(),
         log.location(),
         replay.sparkVersion(),
         ranOnSortie,
-        remark(replay, listed),
+        remark(replay, whole, rddSeconds),
+        ranOnSortie ? "" : leftover.limit(),
         whole,
+        rddSeconds + partlySeenSeconds,
         runs,
-        droppedSpillBytes + listed.stream().mapToLong(QuerySummary::spillBytes).sum(),
-        droppedGpuFaults + listed.stream().mapToLong(QuerySummary::gpuFaults).sum(),
+        spillBytes,
+        gpuFaults,
         listed);
   }
 
-  private String remark(Replay replay, List<QuerySummary> listed) {
+  private String remark(Replay replay, Estimate whole, double rddSeconds) {
     if (ranOnSortie) {
       return "ran on Sortie";
     }
-    if (listed.stream().allMatch(query -> query.estimate().gainsNothing())) {
-      boolean isAllSeen =
-          ofQueries.taskSeconds() >= SEEN_SHARE * replay.taskSeconds()
-              && listed.stream().allMatch(query -> query.remark().startsWith(QueryRuns.NO_GAIN));
-      return isAllSeen
-          ? QueryRuns.NO_GAIN + "it hardly sorts"
-          : "shows no gain, but some of its work was in RDDs, or is not assessed below";
+    if (whole.taskSeconds() == 0) {
+      return "has no tasks to assess";
     }
-    if (replay.sparkVersion().matches("([12]|3\\.[0-4])\\..*")) {
-      return "needs Spark 3.5 or later";
+    List<String> remarks = new ArrayList<>();
+    if (rddSeconds >= NOTED_SHARE * whole.taskSeconds()) {
+      remarks.add("cannot see into its RDD jobs, " + asShare(rddSeconds, whole));
     }
-    return replay.javaVersion().matches("1[.0-6].*") ? "needs Java 17 or later" : "";
+    if (partlySeenSeconds >= NOTED_SHARE * whole.taskSeconds()) {
+      remarks.add("cannot see all of some queries, " + asShare(partlySeenSeconds, whole));
+    }
+    if (whole.gainsNothing()) {
+      remarks.add(
+          0,
+          remarks.isEmpty()
+              ? QueryRuns.NO_GAIN + "it hardly sorts"
+              : "shows no gain in what can be seen");
+    } else if (replay.sparkVersion().matches("([12]|3\\.[0-4])\\..*")) {
+      remarks.add("needs Spark 3.5 or later");
+    } else if (replay.javaVersion().matches("1[.0-6].*")) {
+      remarks.add("needs Java 17 or later");
+    }
+    return String.join("; ", remarks);
+  }
+
+  private static String asShare(double seconds, Estimate whole) {
+    return "which take " + Math.round(100 * seconds / whole.taskSeconds()) + "% of its task time";
   }
 }

@@ -1,18 +1,28 @@
 package dev.sortie.assess.internal.model;
 
+import dev.sortie.assess.internal.cost.Costs;
+import dev.sortie.assess.internal.cost.Forecast;
+import dev.sortie.assess.internal.cost.StageWork;
 import dev.sortie.assess.internal.log.LoggedQuery;
+import dev.sortie.assess.internal.plan.BlindSpots;
+import dev.sortie.assess.internal.plan.OperatorKind;
+import dev.sortie.assess.internal.plan.Operators;
+import dev.sortie.assess.internal.plan.StageMeter;
+import dev.sortie.assess.internal.plan.Takeover;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /** Gathers the runs of one query, and keeps the details of the longest. */
 final class QueryRuns {
   /** What makes two runs those of one query. A micro-batch's number does not set it apart. */
   record Identity(String fingerprint, String description, boolean ranOnSortie) {
-    static Identity of(LoggedQuery query, Operators operators) {
+    static Identity of(Operators operators) {
       return new Identity(
-          Fingerprints.of(query.firstPlan()),
-          Fingerprints.withoutNumbers(query.description()),
-          operators.all.stream().anyMatch(Operators::isSorties));
+          Fingerprints.of(operators.query.firstPlan()),
+          Fingerprints.withoutNumbers(operators.query.description()),
+          operators.has(OperatorKind.SORTIE));
     }
   }
 
@@ -21,13 +31,15 @@ final class QueryRuns {
   private final Identity identity;
   private final DescriptiveStatistics taskSeconds = new DescriptiveStatistics();
   private final DescriptiveStatistics seconds = new DescriptiveStatistics();
+  private final Leftover leftover = new Leftover();
+  private final Set<String> unseen = new LinkedHashSet<>();
   private Estimate estimate = Estimate.NOTHING;
   private int runs;
   private long spillBytes;
   private long gpuFaults;
   private double longest = -1;
   private String description = "";
-  private boolean readsRdd;
+  private String outline = "";
   private boolean hadSortie;
   private boolean usedGpu;
   private List<SortFinding> sorts = List.of();
@@ -37,20 +49,23 @@ final class QueryRuns {
     this.identity = identity;
   }
 
-  /** Returns what the run adds to its application's estimate. */
-  Estimate add(LoggedQuery query, Operators operators) {
-    hadSortie = SortFinding.hasPlugin(query) && !SortFinding.isTurnedOff(query);
-    List<StageWork> work =
-        hadSortie
-            ? List.of()
-            : query.stages().stream().map(stage -> StageMeter.measure(operators, stage)).toList();
+  /** Also adds what the run would leave to its application's. */
+  void add(Operators operators, Leftover ofApplication) {
+    LoggedQuery query = operators.query;
+    Takeover takeover = new Takeover(operators);
+    hadSortie = identity.ranOnSortie() || SortFinding.hadSortie(query);
+    List<StageWork> work = hadSortie ? List.of() : StageMeter.measure(operators, takeover);
+    Forecast forecast = new Forecast(work, Costs.FITTED);
+    if (!hadSortie) {
+      leftover.add(query, work, forecast);
+      ofApplication.add(query, work, forecast);
+    }
     double time = query.taskSeconds();
-    Estimate own = Estimate.of(time, saving(time, work, false), saving(time, work, true));
-    List<SortFinding> found = SortFinding.of(query, operators);
+    List<SortFinding> found = SortFinding.of(operators, takeover);
     runs++;
-    readsRdd |= operators.all.stream().anyMatch(node -> node.name().startsWith("Scan ExistingRDD"));
-    usedGpu |= operators.all.stream().anyMatch(node -> query.total(node, SortFinding.GPU_RUNS) > 0);
-    estimate = estimate.plus(own);
+    unseen.addAll(BlindSpots.of(operators));
+    usedGpu |= SortFinding.usedGpu(operators);
+    estimate = estimate.plus(Estimate.of(time, forecast));
     spillBytes += found.stream().mapToLong(SortFinding::spillBytes).sum();
     gpuFaults += found.stream().mapToLong(SortFinding::gpuFaults).sum();
     if (query.hasSucceeded()) {
@@ -60,15 +75,10 @@ final class QueryRuns {
     if (time > longest) {
       longest = time;
       description = query.description();
+      outline = Fingerprints.ofAnyTables(query.firstPlan());
       sorts = found;
       stages = work;
     }
-    return own.gainsNothing() ? Estimate.of(time, Bounds.ZERO, Bounds.ZERO) : own;
-  }
-
-  private static Bounds saving(double taskSeconds, List<StageWork> stages, boolean hasGpu) {
-    return Bounds.ofSaving(
-        taskSeconds, stages.stream().mapToDouble(stage -> stage.savedSeconds(hasGpu)).sum());
   }
 
   Estimate estimate() {
@@ -87,11 +97,14 @@ final class QueryRuns {
     if (hadSortie && !sorts.isEmpty()) {
       return "Sortie was on, and took nothing";
     }
+    if (estimate.loses()) {
+      return "would be slower: its sorts are too small to repay setting up";
+    }
     if (!estimate.gainsNothing()) {
       return "";
     }
-    if (readsRdd) {
-      return "not assessed: it reads an RDD, as in foreachBatch, whose sorts no plan of its shows";
+    if (!unseen.isEmpty()) {
+      return "shows no gain in what can be seen";
     }
     return NO_GAIN + (sorts.isEmpty() ? "it does not sort" : "it hardly sorts");
   }
@@ -99,8 +112,11 @@ final class QueryRuns {
   QuerySummary summary(boolean withDetails) {
     return new QuerySummary(
         identity.fingerprint(),
+        outline,
         description,
         remark(),
+        List.copyOf(unseen),
+        leftover.limit(),
         identity.ranOnSortie(),
         usedGpu,
         runs,

@@ -2,6 +2,7 @@ package dev.sortie.assess.internal.report;
 
 import static org.apache.commons.text.StringEscapeUtils.escapeHtml4;
 
+import dev.sortie.assess.internal.cost.Bounds;
 import dev.sortie.assess.internal.model.Assessment;
 import dev.sortie.assess.internal.model.Change;
 import dev.sortie.assess.internal.model.Estimate;
@@ -30,12 +31,15 @@ final class SavingsChart {
     }
     return draw(
         "Task time, and what the CPU back end would save",
-        key("left", "remains") + key("maybe", "may be saved") + key("saved", "saved at the least"),
+        key("left", "remains")
+            + key("maybe", "likely saved too")
+            + key("saved", "saved at the least")
+            + key("added", "may be lost"),
         assessment.applications().stream()
             .flatMap(application -> application.queries().stream())
             .map(SavingsChart::bar)
             .sorted(
-                Comparator.comparingDouble((QueryBar bar) -> bar.saved() + bar.maybe() / 2)
+                Comparator.comparingDouble((QueryBar bar) -> bar.saved() + bar.maybe())
                     .thenComparingDouble(QueryBar::length)
                     .reversed())
             .limit(top)
@@ -56,17 +60,24 @@ final class SavingsChart {
   private static QueryBar bar(QuerySummary query) {
     Estimate estimate = query.estimate();
     double all = estimate.taskSeconds();
-    if (estimate.gainsNothing()) {
+    if (estimate.changesNothing()) {
       return new QueryBar(query.description(), all, 0, 0, 0, Tables.time(all));
     }
-    double least = Math.max(0, estimate.cpuSavedSeconds().low());
-    double most = estimate.cpuSavedSeconds().high();
-    String caption = Tables.saving(estimate.cpuSavedSeconds()) + " of " + Tables.time(all);
-    return new QueryBar(query.description(), all - most, most - least, least, 0, caption);
+    Bounds saved = estimate.cpuSavedSeconds();
+    double least = Math.max(0, saved.low());
+    double likeliest = Math.max(0, saved.likeliest());
+    return new QueryBar(
+        query.description(),
+        all - likeliest,
+        likeliest - least,
+        least,
+        Math.max(0, -saved.low()),
+        Tables.time(saved.likeliest()) + " of " + Tables.time(all));
   }
 
   private static String key(String style, String meaning) {
-    return "<span class=\"key " + style + "\"></span>" + meaning;
+    return "<span class=\"legend\"><span class=\"key %s\"></span>%s</span> "
+        .formatted(style, meaning);
   }
 
   private static String draw(String title, String legend, List<QueryBar> bars) {

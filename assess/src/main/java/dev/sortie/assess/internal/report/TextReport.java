@@ -1,11 +1,14 @@
 package dev.sortie.assess.internal.report;
 
 import dev.sortie.assess.internal.model.Assessment;
+import dev.sortie.assess.internal.report.Tables.Figure;
 import dev.sortie.assess.internal.report.Tables.Line;
 import dev.sortie.assess.internal.report.Tables.Section;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
 /** The tables, for a terminal. */
@@ -24,18 +27,27 @@ public final class TextReport {
     int[] widths = new int[section.heading().figures().size()];
     for (Line line : lines) {
       for (int i = 0; i < widths.length; i++) {
-        widths[i] = Math.max(widths[i], line.figures().get(i).length() + 2);
+        Figure figure = line.figures().get(i);
+        widths[i] =
+            Math.max(widths[i], Math.max(figure.value().length(), figure.range().length()) + 2);
       }
     }
     StringBuilder text = new StringBuilder(section.title()).append('\n');
     for (Line line : lines) {
-      for (int i = 0; i < widths.length; i++) {
-        text.append(StringUtils.leftPad(line.figures().get(i), widths[i]));
+      text.append(row(line, widths, Figure::value)).append("  ").append(line.name()).append('\n');
+      String ranges = row(line, widths, Figure::range).stripTrailing();
+      if (!ranges.isEmpty()) {
+        text.append(ranges).append('\n');
       }
-      text.append("  ").append(line.name()).append('\n');
       line.notes()
           .forEach(note -> text.append(" ".repeat(widths[0] + 2)).append(note).append('\n'));
     }
     return text.toString();
+  }
+
+  private static String row(Line line, int[] widths, Function<Figure, String> part) {
+    return IntStream.range(0, widths.length)
+        .mapToObj(i -> StringUtils.leftPad(part.apply(line.figures().get(i)), widths[i]))
+        .collect(Collectors.joining());
   }
 }

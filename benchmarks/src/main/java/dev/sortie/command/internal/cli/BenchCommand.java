@@ -50,6 +50,7 @@ import picocli.CommandLine.Option;
       MemoryCommand.class,
       SweepCommand.class,
       PipelinesCommand.class,
+      CalibrationCommand.class,
       LongSortCommand.class
     },
     footer = "  kernels  Times the GPU kernels beside CUB; it needs nvcc and a GPU.",

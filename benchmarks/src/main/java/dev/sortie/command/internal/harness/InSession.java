@@ -36,7 +36,9 @@ record InSession(SparkSession spark, String name, Job job, Side side) implements
     ShuffleFiles.dropAll(spark);
     System.gc();
     // For Spark's UI and event log.
-    spark.sparkContext().setJobDescription(name + " on " + side.label());
+    String label = name + " on " + side.label();
+    spark.sparkContext().setJobDescription(label);
+    spark.conf().set(Race.LABEL_SETTING, label);
     List<Lap> timed = new ArrayList<>();
     Runnable query = side == Side.FLOOR ? job::runFloor : job::run;
     List<SparkPlan> plans =
@@ -45,6 +47,7 @@ record InSession(SparkSession spark, String name, Job job, Side side) implements
             job.settings(),
             () -> PlanRecorder.record(spark, () -> timed.add(Lap.of(query))));
     spark.sparkContext().setJobDescription(null);
+    spark.conf().unset(Race.LABEL_SETTING);
     side.checkRan(plans, job.alwaysSorts());
     Optional<WrittenFiles> files = job.parquetOutput().map(WrittenFiles::in);
     files.ifPresent(written -> side.checkWrote(spark, plans, written));

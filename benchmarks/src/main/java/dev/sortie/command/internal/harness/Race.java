@@ -15,6 +15,11 @@ import org.apache.spark.sql.SparkSession;
 
 /** Times one job on several sides in turn, so that drift in the machine falls on all alike. */
 public record Race(String name, List<Side> sides, Function<Side, Contestant> contestant) {
+  /**
+   * Names a run's job and side in the event log, where Iceberg and Delta replace its description.
+   */
+  public static final String LABEL_SETTING = "spark.bench.run";
+
   public Race(SparkSession spark, String name, Job job, List<Side> sides) {
     this(name, sides, side -> new InSession(spark, name, job, side));
   }

@@ -28,7 +28,8 @@ record Pipeline(
     int partitions) {
   private static final List<String> SINKS =
       List.of(
-          "snappy", "snappy", "snappy", "snappy", "snappy", "snappy", "zstd", "zstd", "json", "noop");
+          "snappy", "snappy", "snappy", "snappy", "snappy", "snappy", "zstd", "zstd", "json",
+          "noop");
 
   /** A job of each step. Tables and variants take turns from seed to seed, to cover them evenly. */
   static List<Pipeline> draw(int seed) {
@@ -41,7 +42,7 @@ record Pipeline(
         Stream.of(PipelineTable.values())
             .filter(table -> table.isText() == (step == PipelineStep.INGESTED))
             .toList();
-    int turn = Math.floorDiv(seed, 2) + step.ordinal();
+    int turn = Math.floorDiv(seed, 2) + step.position();
     PipelineTable table = tables.get(Math.floorMod(turn + 3 * seed, tables.size()));
     List<String> columns = new ArrayList<>(PipelineTable.KEYS);
     table.payloadNames().stream()
@@ -58,7 +59,14 @@ record Pipeline(
             .replace(":text", text);
     String sink = pick(step.writesFolders() ? SINKS.subList(0, 8) : SINKS, random);
     return new Pipeline(
-        seed, step, table, columns, sql, group, sink, pick(List.of(200, 200, 200, 32, 600), random));
+        seed,
+        step,
+        table,
+        columns,
+        sql,
+        group,
+        sink,
+        pick(List.of(200, 200, 200, 32, 600), random));
   }
 
   private static boolean sortsText(PipelineStep step, PipelineTable table) {

@@ -62,7 +62,7 @@ public final class PipelineRuns {
     int failures = 0;
     for (int seed : seeds) {
       for (Pipeline pipeline : Pipeline.draw(seed)) {
-        if (Math.floorMod(pipeline.step().ordinal() + seed, parts) == part - 1) {
+        if (Math.floorMod(pipeline.step().position() + seed, parts) == part - 1) {
           try {
             race(WARM_UP, pipeline, false).time(1, 0);
             race(pipeline.name(), pipeline, true).time(0, repeats);

@@ -16,7 +16,8 @@ enum PipelineStep {
   REBALANCED(
       "SELECT /*+ REPARTITION(day) */ * FROM t",
       "SELECT * FROM t DISTRIBUTE BY day SORT BY day, :key"),
-  CLUSTERED("SELECT * FROM t DISTRIBUTE BY owner SORT BY owner, ts", "SELECT * FROM t CLUSTER BY item"),
+  CLUSTERED(
+      "SELECT * FROM t DISTRIBUTE BY owner SORT BY owner, ts", "SELECT * FROM t CLUSTER BY item"),
   LOCAL("SELECT * FROM t SORT BY :key"),
   SESSIONS(
       "SELECT *, lag(ts) OVER w previous, sum(amount) OVER w spent FROM t"
@@ -71,6 +72,7 @@ enum PipelineStep {
       "SELECT id, item, amount, rank() OVER (ORDER BY amount DESC) n FROM t",
       "SELECT id, ts, amount FROM t ORDER BY :key");
 
+  @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
   final List<String> variants;
 
   PipelineStep(String... variants) {
@@ -79,6 +81,10 @@ enum PipelineStep {
 
   String label() {
     return name().toLowerCase(Locale.ROOT);
+  }
+
+  int position() {
+    return List.of(values()).indexOf(this);
   }
 
   boolean writesFolders() {

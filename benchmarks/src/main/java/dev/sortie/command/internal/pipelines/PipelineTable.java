@@ -44,12 +44,13 @@ enum PipelineTable {
   /** Against the other tables, so that all take about as long to sort. */
   private final double relativeRows;
 
+  @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
   private final List<String> payload;
 
   PipelineTable(String format, double relativeRows, List<String> payload) {
     this.format = format;
     this.relativeRows = relativeRows;
-    this.payload = payload;
+    this.payload = List.copyOf(payload);
   }
 
   private static List<String> orders() {
