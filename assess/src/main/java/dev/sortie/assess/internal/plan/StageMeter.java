@@ -48,7 +48,7 @@ public final class StageMeter {
   }
 
   private StageWork measure() {
-    Optional<SampleJob> sample = SampleJob.in(stage, operators, takeover);
+    Optional<SamplingStage> sample = SamplingStage.in(stage, operators, takeover);
     if (sample.isPresent()) {
       countSample(sample.get());
     } else {
@@ -68,14 +68,14 @@ public final class StageMeter {
     }
     return new StageWork(
         stage.taskSeconds(),
-        sample.map(SampleJob::sampling).orElse(Sampling.NONE),
+        sample.map(SamplingStage::sampling).orElse(Sampling.NONE),
         work,
         taken,
         unmetered);
   }
 
   /** Its other time is unmetered, and nearly all saved. */
-  private void countSample(SampleJob sample) {
+  private void countSample(SamplingStage sample) {
     unmetered = Activity.READING;
     if (sample.sampling() == Sampling.KEEPS_ITS_INPUT) {
       taken.put(StageCost.BYTES_KEPT, sample.bytes());

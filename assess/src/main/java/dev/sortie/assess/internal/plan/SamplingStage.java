@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * @param bytes of that input
  * @param shareOfKeys of the columns that are scanned, those that the keys and the filters need
  */
-record SampleJob(Sampling sampling, double bytes, double shareOfKeys) {
+record SamplingStage(Sampling sampling, double bytes, double shareOfKeys) {
   private static final Pattern CHEAP_TO_REPEAT =
       Pattern.compile(
           "Scan (parquet|orc).*|Range|InMemoryTableScan|Project|Filter|Union|Generate|ColumnarToRow"
@@ -27,7 +27,7 @@ record SampleJob(Sampling sampling, double bytes, double shareOfKeys) {
   private static final int LEAST_KEPT_BYTES = 1 << 20;
 
   /** Such a stage runs an exchange's child, and writes no shuffle. */
-  static Optional<SampleJob> in(LoggedStage stage, Operators operators, Takeover takeover) {
+  static Optional<SamplingStage> in(LoggedStage stage, Operators operators, Takeover takeover) {
     if (stage.writesShuffle()) {
       return Optional.empty();
     }
@@ -38,13 +38,15 @@ record SampleJob(Sampling sampling, double bytes, double shareOfKeys) {
         .flatMap(exchange -> of(exchange, stage, operators));
   }
 
-  private static Optional<SampleJob> of(PlanNode exchange, LoggedStage stage, Operators operators) {
+  private static Optional<SamplingStage> of(
+      PlanNode exchange, LoggedStage stage, Operators operators) {
     List<PlanNode> input = Operators.stageUnder(exchange);
     double bytes =
         Math.rint((double) operators.rowsInto(exchange, stage) * operators.shape(exchange).bytes());
-    if (input.stream().allMatch(SampleJob::isCheapToRepeat)) {
+    if (input.stream().allMatch(SamplingStage::isCheapToRepeat)) {
       return Optional.of(
-          new SampleJob(Sampling.READS_ONLY_KEYS, bytes, shareOfKeys(exchange, input, operators)));
+          new SamplingStage(
+              Sampling.READS_ONLY_KEYS, bytes, shareOfKeys(exchange, input, operators)));
     }
     double read =
         input.stream()
@@ -54,7 +56,7 @@ record SampleJob(Sampling sampling, double bytes, double shareOfKeys) {
             .sum();
     return read < LEAST_KEPT_BYTES
         ? Optional.empty()
-        : Optional.of(new SampleJob(Sampling.KEEPS_ITS_INPUT, bytes, 1));
+        : Optional.of(new SamplingStage(Sampling.KEEPS_ITS_INPUT, bytes, 1));
   }
 
   private static boolean isSource(PlanNode node, Operators operators) {
