@@ -4,17 +4,15 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -24,6 +22,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.deploy.history.EventLogFileReader;
+import org.apache.spark.util.ShutdownHookManager;
 import scala.Option;
 
 /** Finds event logs in folders and zip archives, and hands each on once. */
@@ -78,7 +77,7 @@ public final class LogFinder {
   }
 
   private void collect(LogSource source, FileStatus[] entries) {
-    Map<Path, List<EventLogFileReader>> partsByFolder = new TreeMap<>();
+
     Arrays.sort(entries);
     for (FileStatus entry : entries) {
       Path path = entry.getPath();
@@ -89,9 +88,7 @@ public final class LogFinder {
             collect(source, source.storage().listStatus(path));
           }
         } else if (DATABRICKS_PART.matcher(path.getName()).matches()) {
-          partsByFolder
-              .computeIfAbsent(path.getParent(), key -> new ArrayList<>())
-              .add(reader.get());
+          offerDatabricksFolder(source, path.getParent());
         } else if (entry.isFile()
             && source.archives() < MOST_NESTED_ARCHIVES
             && EventLog.hasSignature(source.storage(), path, ZipArchiveInputStream::matches)) {
@@ -104,8 +101,26 @@ public final class LogFinder {
         warnOf(source.names().apply(path), e);
       }
     }
-    partsByFolder.forEach(
-        (folder, parts) -> offer(source, folder, parts.stream().sorted(OLDEST_FIRST).toList()));
+  }
+
+  /** Any part stands for them all, since a shell or a pattern names them one by one. */
+  private void offerDatabricksFolder(LogSource source, Path folder) throws IOException {
+    if (seen.contains(source.names().apply(folder))) {
+      found++;
+      return;
+    }
+    FileStatus[] parts =
+        source
+            .storage()
+            .listStatus(folder, path -> DATABRICKS_PART.matcher(path.getName()).matches());
+    offer(
+        source,
+        folder,
+        Stream.of(parts)
+            .filter(FileStatus::isFile)
+            .map(part -> EventLogFileReader.apply(source.storage(), part).get())
+            .sorted(OLDEST_FIRST)
+            .toList());
   }
 
   private void offer(LogSource source, Path path, List<EventLogFileReader> parts) {
@@ -120,6 +135,8 @@ public final class LogFinder {
   private void unzip(LogSource source, Path archive) throws IOException {
     String name = source.names().apply(archive);
     File folder = Files.createTempDirectory("sortie-assess").toFile();
+    // The logs are not redacted, so an interrupt must not leave them behind.
+    ShutdownHookManager.registerShutdownDeleteDir(folder);
     try {
       try (InputStream in = source.storage().open(archive)) {
         FileUtil.unZip(in, folder);

@@ -38,6 +38,7 @@ public final class Assessor {
   private double partlySeenSeconds;
 
   private boolean ranOnSortie;
+  private boolean hasQueryLeftToSpark;
 
   private Assessor() {}
 
@@ -56,7 +57,9 @@ public final class Assessor {
     }
     Operators operators = new Operators(query);
     QueryRuns.Identity identity = QueryRuns.Identity.of(operators);
-    queries.computeIfAbsent(identity, QueryRuns::new).add(operators, leftover);
+    QueryRuns same = queries.computeIfAbsent(identity, QueryRuns::new);
+    same.add(operators, leftover);
+    hasQueryLeftToSpark |= same.wasLeftToSpark();
     runs++;
     ranOnSortie |= identity.ranOnSortie();
     if (queries.size() > 2 * MOST_QUERIES) {
@@ -127,7 +130,11 @@ public final class Assessor {
     if (partlySeenSeconds >= NOTED_SHARE * whole.taskSeconds()) {
       remarks.add("cannot see all of some queries, " + asShare(partlySeenSeconds, whole));
     }
-    if (whole.gainsNothing()) {
+    if (whole.loses()) {
+      remarks.add(0, QueryRuns.LOSS);
+    } else if (whole.gainsNothing() && hasQueryLeftToSpark) {
+      remarks.add(0, QueryRuns.TOOK_NOTHING);
+    } else if (whole.gainsNothing()) {
       remarks.add(
           0,
           remarks.isEmpty()

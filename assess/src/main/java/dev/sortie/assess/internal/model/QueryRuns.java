@@ -27,6 +27,8 @@ final class QueryRuns {
   }
 
   static final String NO_GAIN = "would gain nothing: ";
+  static final String LOSS = "would be slower: its sorts are too small to repay setting up";
+  static final String TOOK_NOTHING = "Sortie was on, and took nothing";
 
   private final Identity identity;
   private final DescriptiveStatistics taskSeconds = new DescriptiveStatistics();
@@ -85,6 +87,11 @@ final class QueryRuns {
     return estimate;
   }
 
+  /** Whether it sorts, and Sortie took none of that though it was on. */
+  boolean wasLeftToSpark() {
+    return hadSortie && !identity.ranOnSortie() && !sorts.isEmpty();
+  }
+
   private String remark() {
     long unfinished = runs - taskSeconds.getN();
     if (unfinished > 0) {
@@ -94,11 +101,11 @@ final class QueryRuns {
     if (identity.ranOnSortie()) {
       return "ran on Sortie";
     }
-    if (hadSortie && !sorts.isEmpty()) {
-      return "Sortie was on, and took nothing";
+    if (wasLeftToSpark()) {
+      return TOOK_NOTHING;
     }
     if (estimate.loses()) {
-      return "would be slower: its sorts are too small to repay setting up";
+      return LOSS;
     }
     if (!estimate.gainsNothing()) {
       return "";

@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
 public final class BlindSpots {
   private static final String LEFT = ", which Sortie leaves to Spark";
   private static final Pattern SORTING_FUNCTION =
-      Pattern.compile("(?:\\b|partial_)(percentile|sort_array|array_sort)\\(");
+      Pattern.compile(
+          "(?:\\b|partial_)(percentile(?:_approx|_disc|_cont)?|approx_percentile|sort_array|array_sort|listagg)\\(");
 
   private BlindSpots() {}
 
@@ -43,7 +44,9 @@ public final class BlindSpots {
       if (function.find() && operators.kind(node) != OperatorKind.WRITE) {
         spots.add(
             "the sort inside "
-                + function.group(1).replace("percentile", "median or percentile")
+                + (function.group(1).equals("percentile")
+                    ? "median or percentile"
+                    : function.group(1))
                 + LEFT);
       }
     }
@@ -53,7 +56,7 @@ public final class BlindSpots {
     if (query.stages().stream().anyMatch(query::hasUnplannedSort)) {
       spots.add(
           hidesWriter
-              ? "the sort that a writer such as Delta's adds after planning" + LEFT
+              ? "the sort that its writer ran after planning" + LEFT + " if Delta added it"
               : "a sort that its tasks ran and its plan does not show");
     } else if (hidesWriter) {
       spots.add("into a writer such as Delta's, which is in no plan and may sort");

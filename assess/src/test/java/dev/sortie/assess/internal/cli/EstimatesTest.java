@@ -49,8 +49,23 @@ class EstimatesTest extends CommandFixture {
   @Test
   void cannotSeeTheSortThatDeltaAddsToAWrite() throws IOException {
     application(new MadeUpLog("app").query("INSERT", MANY_ROWS, true, List.of(RANGE)));
-    assertPrinted("cannot see the sort that a writer such as Delta's adds after planning");
+    assertPrinted("cannot see the sort that its writer ran after planning");
     assertNotPrinted("does not sort", "hardly sorts");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"percentile_approx", "approx_percentile", "percentile_disc", "listagg"})
+  void cannotSeeTheSortInsideAFunction(String function) throws IOException {
+    String aggregate = "ObjectHashAggregate(keys=[], functions=[partial_" + function + "(k#1)])";
+    application(new MadeUpLog("app").query("q", MANY_ROWS, aggregate, RANGE));
+    assertPrinted("cannot see the sort inside " + function);
+    assertNotPrinted("does not sort", "hardly sorts");
+  }
+
+  @Test
+  void sortsThatSortieLeftAreNotCalledFew() throws IOException {
+    JsonNode found = application(new MadeUpLog("app").withSortie().sort("q", MANY_ROWS));
+    assertEquals("Sortie was on, and took nothing", found.path("remark").asText());
   }
 
   @Test
@@ -88,7 +103,9 @@ class EstimatesTest extends CommandFixture {
 
   @Test
   void showsAPossibleLossAsALoss() throws IOException {
-    JsonNode query = application(new MadeUpLog("app").sort("tiny", 10)).at("/queries/0");
+    JsonNode application = application(new MadeUpLog("app").sort("tiny", 10));
+    assertTrue(application.path("remark").asText().startsWith("would be slower"));
+    JsonNode query = application.at("/queries/0");
     assertTrue(saved(query, "likeliest") < 0);
     assertPrinted("would be slower", "may lose up to");
     assertTrue(out.matches("(?s).* -\\d+ ms to .*"), out);

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -88,6 +89,9 @@ class LogFilesTest extends CommandFixture {
     gzip(parts.resolve("eventlog-2026-03-10--00-00.gz"), middle);
     Files.write(parts.resolve("eventlog"), bytes(late));
     assertEquals("3.5.2", assertReadsWhole(parts).path("sparkVersion").asText());
+    try (Stream<Path> each = Files.list(parts)) {
+      assertEquals(json(parts), json(each.sorted().toArray()), "named one by one, as by a shell");
+    }
   }
 
   @Test

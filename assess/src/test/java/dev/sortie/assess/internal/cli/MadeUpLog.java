@@ -23,6 +23,13 @@ final class MadeUpLog {
     add(event("SparkListenerApplicationStart").put("App Name", name).put("App ID", name));
   }
 
+  MadeUpLog withSortie() {
+    ObjectNode environment = event("SparkListenerEnvironmentUpdate");
+    environment.putObject("Spark Properties").put("spark.plugins", "dev.sortie.SortiePlugin");
+    add(environment);
+    return this;
+  }
+
   private static ObjectNode event(String type) {
     return JSON.createObjectNode().put("Event", type);
   }
