@@ -148,7 +148,8 @@ class CommonJobsTest {
   void aWriterMayHaveATargetOrASourceThatSorts() {
     assertTold(Sortie.explain(rows.write()), "Any sort inside insertInto or saveAsTable" + UNSEEN);
     assertTold(
-        Sortie.explain(rows.write().format("hudi")), "Any sort inside the writer of hudi" + UNSEEN);
+        Sortie.explain(rows.write().format("hudi").partitionBy("k")),
+        "Any sort inside the writer of hudi" + UNSEEN);
   }
 
   @ParameterizedTest

@@ -117,7 +117,7 @@ public final class Explanation {
 
   private void visitWrite(UnplannedWrite write) {
     SparkPlan rows = planOnly(write.rows()).executedPlan();
-    if (!write.keys().isEmpty()) {
+    if (write.sortsByKeys()) {
       lines.add(
           "Sort by %s, if the write needs one".formatted(String.join(", ", write.keys()))
               + whyInactive()

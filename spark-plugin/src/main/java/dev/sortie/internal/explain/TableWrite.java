@@ -101,7 +101,7 @@ final class TableWrite {
         writer.rows().queryExecution().analyzed(),
         session.analyzer().execute(new UnresolvedIdentifier(Scala.seq(writer.table()), false)),
         writer.partitioning(),
-        writer.provider(),
+        writer.provider().isEmpty() ? session.conf().defaultDataSourceName() : writer.provider(),
         writer.properties(),
         writer.options());
   }

@@ -40,9 +40,9 @@ record UnplannedWrite(
     String format,
     Optional<ParquetTarget> parquet,
     Optional<Map<String, String>> iceberg) {
-  /** The empty name stands for the default. */
+
   private static final Set<String> PLANNED_FORMATS =
-      Set.of("", "avro", "csv", "json", "noop", "orc", "parquet", "text", "xml");
+      Set.of("avro", "csv", "json", "noop", "orc", "parquet", "text", "xml");
 
   /** What a write's files would hold, and its options. */
   record ParquetTarget(StructType schema, Map<String, String> options) {}
@@ -81,7 +81,7 @@ record UnplannedWrite(
               Scala.list(table.partitionColumnNames()),
               buckets.isDefined() ? Scala.list(buckets.get().bucketColumnNames()) : List.of(),
               buckets.isDefined() ? Scala.list(buckets.get().sortColumnNames()) : List.of(),
-              text(table.provider()),
+              formatOf(table.provider()),
               table.storage().properties()));
     }
     if (statement instanceof CreateTableAsSelect create) {
@@ -111,7 +111,7 @@ record UnplannedWrite(
       TableSpecBase table,
       Map<String, String> options) {
     return ofTable(
-        rows, name, Scala.list(layout), text(table.provider()), table.properties(), options);
+        rows, name, Scala.list(layout), formatOf(table.provider()), table.properties(), options);
   }
 
   /** Of a table in a catalog. */
@@ -164,6 +164,11 @@ record UnplannedWrite(
         : Optional.empty();
   }
 
+  /** Whether it has keys, and a writer that is known to sort by them. */
+  boolean sortsByKeys() {
+    return !keys.isEmpty() && (blindSpot().isEmpty() || format.equalsIgnoreCase("delta"));
+  }
+
   /** Says why the sort by its keys would not be Sortie's. */
   Optional<String> refusal(SQLConf conf) {
     if (format.equalsIgnoreCase("delta")) {
@@ -179,7 +184,7 @@ record UnplannedWrite(
         : Optional.of(HiddenSorts.ofWriter(format));
   }
 
-  private static String text(Option<String> value) {
-    return value.isDefined() ? value.get() : "";
+  private static String formatOf(Option<String> provider) {
+    return provider.isDefined() ? provider.get() : SQLConf.get().defaultDataSourceName();
   }
 }
