@@ -28,7 +28,8 @@ final class CalibrationCommand implements Callable<Integer> {
   @Option(
       names = "--judge",
       paramLabel = "REGEX",
-      description = "How the names of the jobs to judge begin. Default: all.")
+      description =
+          "How the names of the jobs to judge begin. Default: all but those that --fit names.")
   Pattern judged = Pattern.compile("");
 
   @Option(

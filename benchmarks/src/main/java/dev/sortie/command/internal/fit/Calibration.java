@@ -28,6 +28,7 @@ public final class Calibration {
 
   final List<MeasuredJob> jobs = new ArrayList<>();
   private Costs costs = Costs.FITTED;
+  private List<MeasuredJob> seen = List.of();
 
   /** Reads event logs and tables. */
   public Calibration(List<String> locations) throws IOException {
@@ -57,7 +58,10 @@ public final class Calibration {
     return jobs.stream().filter(job -> names.matcher(job.name()).lookingAt()).toList();
   }
 
-  /** Gives the text of the resource. From now on, these are the costs that are judged. */
+  /**
+   * Gives the text of the resource. From now on, these costs are judged, and by the other jobs
+   * alone.
+   */
   public String fit(Pattern names) {
     List<MeasuredJob> fitted = named(names);
     if (fitted.size() < LEAST_FITTED_JOBS) {
@@ -66,6 +70,7 @@ public final class Calibration {
               .formatted(LEAST_FITTED_JOBS, names, fitted.size()));
     }
     costs = CostFit.to(fitted);
+    seen = fitted;
     return """
         # Written by 'bin/sortie bench assess --fit', from %d jobs.
         # Each kind of work's nanoseconds in stock Spark, and the share that the CPU and a GPU take.
@@ -74,7 +79,10 @@ public final class Calibration {
   }
 
   List<Verdict> verdicts(Pattern names) {
-    return named(names).stream().flatMap(job -> Verdict.on(job, costs).stream()).toList();
+    return named(names).stream()
+        .filter(job -> !seen.contains(job))
+        .flatMap(job -> Verdict.on(job, costs).stream())
+        .toList();
   }
 
   /** A line for each job and side, and then for each side. */

@@ -28,7 +28,10 @@ class CalibrationTest {
   @Test
   void theShippedCostsAreWhatTheFitGives() throws IOException, URISyntaxException {
     Path file = folder.resolve("costs.properties");
-    Files.writeString(file, measured().fit(Pattern.compile("seed[12]")));
+    Calibration calibration = measured();
+    Pattern fittedJobs = Pattern.compile("seed[12]");
+    Files.writeString(file, calibration.fit(fittedJobs));
+    assertEquals(List.of(), calibration.verdicts(fittedJobs));
     Costs fitted = Costs.read(file.toUri().toURL());
     for (StageCost kind : StageCost.values()) {
       assertEquals(1, fitted.of(kind).nanos() / Costs.FITTED.of(kind).nanos(), 0.05, kind.name());
