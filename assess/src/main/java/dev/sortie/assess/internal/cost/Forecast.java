@@ -19,9 +19,6 @@ public final class Forecast {
   /** A host may be so much slower than the model's. Any more time is work that no metric shows. */
   private static final double SLOWEST_HOST = 3;
 
-  /** Beside unmetered work, the metered may take this much longer than the host's speed implies. */
-  private static final double LEEWAY = 1.25;
-
   /** How much the model's own host counts, against the stages that show the real one's speed. */
   private static final double WEIGHT_OF_MODEL_HOST = 0.25;
 
@@ -69,9 +66,14 @@ public final class Forecast {
     return Math.max(0, stage.taskSeconds() - seconds(stage.work(), true));
   }
 
-  /** What stock Spark would take for a stage on the model's host. */
+  /** How many times as long as the model's host this run's takes, as far as its stages show. */
+  public double hostSlowness() {
+    return hostSlowness;
+  }
+
+  /** What the costs say that stock Spark takes for a stage on this run's host. */
   public double modelledSeconds(StageWork stage) {
-    return seconds(stage.work(), true) + seconds(stage.work(), false);
+    return seconds(stage.work(), true) + hostSlowness * seconds(stage.work(), false);
   }
 
   /** Hands on the seconds that would be left, piece by piece. */
@@ -83,11 +85,12 @@ public final class Forecast {
     double scale =
         Math.min(
             modelled == 0 ? 0 : untimedSeconds(stage) / modelled,
-            stage.unmetered() == null ? SLOWEST_HOST : LEEWAY * hostSlowness);
+            stage.unmetered() == null ? SLOWEST_HOST : hostSlowness);
     for (Map.Entry<StageCost, Double> amount : stage.work().entrySet()) {
       StageCost kind = amount.getKey();
       double taken = stage.taken().getOrDefault(kind, 0.0);
-      double kept = amount.getValue() - taken + taken * share.applyAsDouble(kind);
+      double done = kind.isOnlyForAdmittedRows() ? taken * stage.admitted() : taken;
+      double kept = amount.getValue() - taken + done * share.applyAsDouble(kind);
       left.accept(kind.activity, seconds(kind, kept) * (kind.isTimed ? timedScale : scale));
     }
     for (Map.Entry<StageCost, Double> amount : stage.taken().entrySet()) {

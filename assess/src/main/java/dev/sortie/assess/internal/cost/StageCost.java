@@ -16,6 +16,8 @@ public enum StageCost {
   NESTED_VALUES_READ(Activity.READING),
   /** What a range exchange's sample job does besides reading the keys. */
   NANOS_SAMPLING(Activity.READING),
+  /** Sortie's sample skips rows, but not those that a filter or a join must see. */
+  ROWS_TESTED_TO_SAMPLE(Activity.READING),
 
   ROWS_SHUFFLED(Activity.SHUFFLING),
   BYTES_SHUFFLED(Activity.SHUFFLING),
@@ -76,8 +78,25 @@ public enum StageCost {
     isTimed = name().startsWith("NANOS_");
   }
 
+  /** A row that a threshold drops never becomes a row, and is not sorted. */
+  boolean isOnlyForAdmittedRows() {
+    return switch (this) {
+      case WIDE_VALUES_READ,
+          NESTED_VALUES_READ,
+          ROWS_SORTED,
+          BYTES_SORTED,
+          NANOS_SORTING,
+          BYTES_PICKED ->
+          true;
+      default -> false;
+    };
+  }
+
   /** Stock Spark has no such work. */
   boolean isOnlySorties() {
-    return this == BLOCK_COLUMNS || this == BYTES_KEPT || this == TASKS_TAKEN;
+    return this == ROWS_TESTED_TO_SAMPLE
+        || this == BLOCK_COLUMNS
+        || this == BYTES_KEPT
+        || this == TASKS_TAKEN;
   }
 }

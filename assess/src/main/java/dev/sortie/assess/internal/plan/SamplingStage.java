@@ -14,8 +14,9 @@ import java.util.stream.Stream;
  *
  * @param bytes of that input
  * @param shareOfKeys of the columns that are scanned, those that the keys and the filters need
+ * @param testedRows those that its filters and joins are given
  */
-record SamplingStage(Sampling sampling, double bytes, double shareOfKeys) {
+record SamplingStage(Sampling sampling, double bytes, double shareOfKeys, double testedRows) {
   private static final Pattern CHEAP_TO_REPEAT =
       Pattern.compile(
           "Scan (parquet|orc).*|Range|InMemoryTableScan|Project|Filter|Union|Generate|ColumnarToRow"
@@ -44,9 +45,14 @@ record SamplingStage(Sampling sampling, double bytes, double shareOfKeys) {
     double bytes =
         Math.rint((double) operators.rowsInto(exchange, stage) * operators.shape(exchange).bytes());
     if (input.stream().allMatch(SamplingStage::isCheapToRepeat)) {
+      double tested =
+          input.stream()
+              .filter(SamplingStage::testsRows)
+              .mapToDouble(node -> (double) operators.rowsInto(node, stage))
+              .sum();
       return Optional.of(
           new SamplingStage(
-              Sampling.READS_ONLY_KEYS, bytes, shareOfKeys(exchange, input, operators)));
+              Sampling.READS_ONLY_KEYS, bytes, shareOfKeys(exchange, input, operators), tested));
     }
     double read =
         input.stream()
@@ -56,12 +62,16 @@ record SamplingStage(Sampling sampling, double bytes, double shareOfKeys) {
             .sum();
     return read < LEAST_KEPT_BYTES
         ? Optional.empty()
-        : Optional.of(new SamplingStage(Sampling.KEEPS_ITS_INPUT, bytes, 1));
+        : Optional.of(new SamplingStage(Sampling.KEEPS_ITS_INPUT, bytes, 1, 0));
   }
 
   private static boolean isSource(PlanNode node, Operators operators) {
     OperatorKind kind = operators.kind(node);
     return kind == OperatorKind.SCAN || kind == OperatorKind.EXCHANGE;
+  }
+
+  private static boolean testsRows(PlanNode node) {
+    return node.name().matches("Filter|BroadcastHashJoin");
   }
 
   private static boolean isCheapToRepeat(PlanNode node) {
@@ -71,9 +81,7 @@ record SamplingStage(Sampling sampling, double bytes, double shareOfKeys) {
 
   private static double shareOfKeys(PlanNode exchange, List<PlanNode> input, Operators operators) {
     long needed =
-        Stream.concat(
-                Stream.of(exchange),
-                input.stream().filter(node -> node.name().matches("Filter|BroadcastHashJoin")))
+        Stream.concat(Stream.of(exchange), input.stream().filter(SamplingStage::testsRows))
             .flatMap(node -> COLUMN_ID.matcher(node.text()).results())
             .map(MatchResult::group)
             .distinct()

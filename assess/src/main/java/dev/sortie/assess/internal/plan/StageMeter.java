@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class StageMeter {
   private static final double NANOS_PER_MILLI = 1e6;
   private static final String SCAN_TIME = "scan time";
+  private static final Pattern LIMIT = Pattern.compile("limit=([0-9]{1,10})");
   private static final Pattern PARTITIONS = Pattern.compile(", (\\d{1,9})\\), [A-Z_]{9}");
 
   /** A call of any function but those that are sure to be cheap. A UDF may have any name. */
@@ -33,6 +34,7 @@ public final class StageMeter {
   private final Map<StageCost, Double> work = new EnumMap<>(StageCost.class);
   private final Map<StageCost, Double> taken = new EnumMap<>(StageCost.class);
   private @Nullable Activity unmetered;
+  private double admitted = 1;
 
   private StageMeter(Operators operators, Takeover takeover, LoggedStage stage) {
     this.operators = operators;
@@ -71,7 +73,8 @@ public final class StageMeter {
         sample.map(SamplingStage::sampling).orElse(Sampling.NONE),
         work,
         taken,
-        unmetered);
+        unmetered,
+        admitted);
   }
 
   /** Its other time is unmetered, and nearly all saved. */
@@ -82,6 +85,9 @@ public final class StageMeter {
     } else {
       double millis = operators.all.stream().mapToLong(node -> stage.value(node, SCAN_TIME)).sum();
       add(StageCost.NANOS_SCANNING, NANOS_PER_MILLI * millis * sample.shareOfKeys(), false);
+      if (sample.testedRows() > 0) {
+        taken.put(StageCost.ROWS_TESTED_TO_SAMPLE, sample.testedRows());
+      }
     }
   }
 
@@ -107,8 +113,17 @@ public final class StageMeter {
         add(StageCost.NANOS_SORTING, nanos(node, LoggedStage.SORT_TIME), isTaken);
         add(StageCost.BYTES_SPILLED, (double) stage.value(node, "spill size"), isTaken);
       }
-      case TOP_K -> add(StageCost.ROWS_INTO_TOP_K, rows, isTaken);
-      case GROUP_LIMIT -> add(StageCost.ROWS_LIMITED, rows, isTaken);
+      case TOP_K -> {
+        add(StageCost.ROWS_INTO_TOP_K, rows, isTaken);
+        Matcher limit = LIMIT.matcher(node.text());
+        if (isTaken && limit.find()) {
+          noteLimit(rows, Double.parseDouble(limit.group(1)) * (double) stage.tasks());
+        }
+      }
+      case GROUP_LIMIT -> {
+        add(StageCost.ROWS_LIMITED, rows, isTaken);
+        notePartialLimit(node, rows, isTaken);
+      }
       case WINDOW -> countWindow(node, rows, isTaken);
       case JOIN ->
           add(StageCost.ROWS_JOINED, rows + (double) operators.rowsFrom(node, stage), false);
@@ -125,6 +140,7 @@ public final class StageMeter {
       default -> {
         if (isTaken) {
           add(StageCost.ROWS_LIMITED, rows, true);
+          notePartialLimit(node, rows, true);
           add(StageCost.VALUES_PICKED, rows * PlanText.length(node.text(), "functions=["), true);
           add(StageCost.BYTES_PICKED, rows * operators.shape(node).bytes(), true);
         } else {
@@ -136,6 +152,19 @@ public final class StageMeter {
         }
       }
     }
+  }
+
+  /** A group limit has thresholds only before the shuffle. */
+  private void notePartialLimit(PlanNode node, double rows, boolean isTaken) {
+    if (isTaken && stage.writesShuffle()) {
+      noteLimit(rows, (double) operators.rowsFrom(node, stage));
+    }
+  }
+
+  /** Of n rows in random order, about k (1 + ln(n / k)) are among the best k when they arrive. */
+  private void noteLimit(double rows, double kept) {
+    double share = Math.min(1, Math.max(1, kept) / rows);
+    admitted = Math.min(admitted, share * (1 - Math.log(share)));
   }
 
   private void countExchange(PlanNode node, boolean isTaken) {

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
     description =
         "Runs drawn pipeline jobs on stock Spark and on each back end, and keeps the event log for 'bench assess'.")
 final class PipelinesCommand implements Callable<Integer> {
-  private static final long ROWS_PER_CORE = 220_000;
+  private static final long ROWS_PER_CORE = 400_000;
 
   @Parameters(paramLabel = "DIR", description = "The folder for the event log.")
   Path logs = Path.of("");
@@ -37,15 +37,14 @@ final class PipelinesCommand implements Callable<Integer> {
   @Option(
       names = "--rows",
       paramLabel = "N",
-      description = "Rows of a table of middling width. Default: 220,000 a core.")
+      description = "Rows of a table of middling width. Default: 400,000 a core.")
   @Nullable Long rows;
 
   @Option(
       names = "--repeats",
       paramLabel = "N",
-      description =
-          "Runs of each side, after one on an eighth of the table. Default: ${DEFAULT-VALUE}.")
-  int repeats = 2;
+      description = "Runs of each side, after two warm-ups. Default: ${DEFAULT-VALUE}.")
+  int repeats = 3;
 
   @Option(
       names = "--parts",

@@ -88,6 +88,9 @@ public final class Calibration {
   /** A line for each job and side, and then for each side. */
   public String judge(Pattern names) {
     List<Verdict> verdicts = verdicts(names);
+    if (verdicts.isEmpty() && !seen.isEmpty()) {
+      return "No job is left to judge the fit by.";
+    }
     if (verdicts.isEmpty()) {
       throw new Failure("the logs hold no such job that ran both on stock Spark and with Sortie");
     }

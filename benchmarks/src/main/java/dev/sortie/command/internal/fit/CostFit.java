@@ -25,12 +25,13 @@ final class CostFit {
   static final Costs GUESSES = Costs.read(CostFit.class.getResource("guesses.properties"));
 
   // The standard deviations of the logarithms: of the guesses' errors, and then of the times'.
-  private static final double NANOS_ERROR = 0.35;
-  private static final double SHARE_ERROR = 0.3;
+  private static final double NANOS_ERROR = 0.5;
+  private static final double SHARE_ERROR = 0.4;
   private static final double GPU_ERROR = 0.2;
-  private static final double STOCK_STAGE_ERROR = 0.25;
-  private static final double JOB_ERROR = 0.25;
-  private static final double PART_ERROR = 0.2;
+  private static final double HOST_ERROR = 0.35;
+  private static final double STOCK_STAGE_ERROR = 0.15;
+  private static final double JOB_ERROR = 0.12;
+  private static final double PART_ERROR = 0.15;
 
   /** A range is to hold this percentage of the jobs that it has not seen. */
   private static final double HELD_PERCENT = 85;
@@ -148,8 +149,11 @@ final class CostFit {
       MeasuredJob job, List<Forecast> forecasts, DoubleStream.Builder residuals) {
     double all = job.stockSeconds();
     for (int i = 0; i < forecasts.size(); i++) {
+      Forecast forecast = forecasts.get(i);
+      // Hosts differ far more than the stages of one job do.
+      residuals.add(Math.log(forecast.hostSlowness()) / HOST_ERROR);
       for (StageWork stage : job.queries().get(i)) {
-        double modelled = forecasts.get(i).modelledSeconds(stage);
+        double modelled = forecast.modelledSeconds(stage);
         // Work that no metric shows can only add time.
         double expected =
             stage.unmetered() == null ? modelled : Math.max(modelled, stage.taskSeconds());

@@ -85,11 +85,11 @@ record Pipeline(
     return Map.of("spark.sql.shuffle.partitions", Integer.toString(partitions));
   }
 
-  void run(SparkSession spark, boolean isWhole, String output) {
+  void run(SparkSession spark, String output) {
     Dataset<Row> rows =
         spark.sql(
             "WITH t AS (SELECT %s FROM %s) %s"
-                .formatted(String.join(", ", columns), table.view(isWhole), sql));
+                .formatted(String.join(", ", columns), table.name(), sql));
     DataFrameWriter<Row> writer =
         (step == PipelineStep.DISTINCT ? rows.dropDuplicates(group) : rows).write();
     if (step.writesFolders()) {

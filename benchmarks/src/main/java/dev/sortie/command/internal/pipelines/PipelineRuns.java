@@ -8,7 +8,6 @@ import dev.sortie.command.internal.workload.Job;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
@@ -18,9 +17,8 @@ public final class PipelineRuns {
   /** The name of runs that do not count. */
   public static final String WARM_UP = "warm-up";
 
-  /** Between them, these compile most of the code that the jobs share. */
-  private static final Set<PipelineStep> FIRST_STEPS =
-      Set.of(PipelineStep.SORTED, PipelineStep.SESSIONS, PipelineStep.LATEST);
+  /** Each job has generated code of its own, which takes so many runs to be compiled. */
+  private static final int WARM_UPS = 2;
 
   private static final int SCORE_ROUNDS = 300;
 
@@ -28,7 +26,7 @@ public final class PipelineRuns {
   private final Folder output;
   private final List<Side> sides = new ArrayList<>(List.of(Side.STOCK, Side.CPU));
 
-  /** Makes the tables, of about so many rows, and warms the JVM. */
+  /** Makes the tables, of about so many rows. */
   public PipelineRuns(SparkSession spark, String data, long rows) {
     this.spark = spark;
     Folder folder = Folder.of(spark, data);
@@ -40,11 +38,6 @@ public final class PipelineRuns {
     spark.udf().register("score", (UDF1<Long, Double>) PipelineRuns::score, DataTypes.DoubleType);
     for (PipelineTable table : PipelineTable.values()) {
       table.register(spark, folder, rows);
-    }
-    for (Pipeline pipeline : Pipeline.draw(0)) {
-      if (FIRST_STEPS.contains(pipeline.step())) {
-        race(WARM_UP, pipeline, true).time(1, 0);
-      }
     }
   }
 
@@ -64,8 +57,8 @@ public final class PipelineRuns {
       for (Pipeline pipeline : Pipeline.draw(seed)) {
         if (Math.floorMod(pipeline.step().position() + seed, parts) == part - 1) {
           try {
-            race(WARM_UP, pipeline, false).time(1, 0);
-            race(pipeline.name(), pipeline, true).time(0, repeats);
+            race(WARM_UP, pipeline).time(WARM_UPS, 0);
+            race(pipeline.name(), pipeline).time(0, repeats);
           } catch (Exception e) {
             failures++;
             System.err.println(pipeline.name() + " failed: " + Failure.describe(e));
@@ -79,7 +72,7 @@ public final class PipelineRuns {
     }
   }
 
-  private Race race(String name, Pipeline pipeline, boolean isWhole) {
+  private Race race(String name, Pipeline pipeline) {
     Job job =
         new Job() {
           @Override
@@ -99,7 +92,7 @@ public final class PipelineRuns {
 
           @Override
           public void run() {
-            pipeline.run(spark, isWhole, output.toString());
+            pipeline.run(spark, output.toString());
           }
 
           @Override

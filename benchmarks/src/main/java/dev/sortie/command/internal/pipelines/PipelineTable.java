@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
@@ -102,7 +101,7 @@ enum PipelineTable {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** Makes the files unless they are there, and gives a view of all, and one of an eighth. */
+  /** Makes the files unless they are there, and gives them a view of this name. */
   void register(SparkSession spark, Folder data, long size) {
     long rows = (long) (size * relativeRows);
     int files = FILES_PER_CORE * spark.sparkContext().defaultParallelism();
@@ -111,16 +110,12 @@ enum PipelineTable {
     if (!folder.child("_SUCCESS").exists()) {
       generated.write().mode(SaveMode.Overwrite).format(format).save(folder.toString());
     }
-    DataFrameReader reader = spark.read().format(format).schema(generated.schema());
-    reader.load(folder.toString()).createOrReplaceTempView(view(true));
-    reader
-        .option("pathGlobFilter", "part-0000[0-" + Math.min(9, (files - 1) / 8) + "]-*")
+    spark
+        .read()
+        .format(format)
+        .schema(generated.schema())
         .load(folder.toString())
-        .createOrReplaceTempView(view(false));
-  }
-
-  String view(boolean isWhole) {
-    return isWhole ? name() : name() + "_PART";
+        .createOrReplaceTempView(name());
   }
 
   private Dataset<Row> generate(SparkSession spark, long rows, int files) {
