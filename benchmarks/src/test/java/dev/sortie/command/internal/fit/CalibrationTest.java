@@ -15,19 +15,19 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** On the measured jobs that the shipped costs come from. */
+/** On the measured jobs that the shipped costs come from, and on others. */
 class CalibrationTest {
   @TempDir Path folder;
 
-  private static Calibration measured() throws IOException, URISyntaxException {
-    Path table = Path.of(CalibrationTest.class.getResource("pipelines.jsonl").toURI());
+  private static Calibration measured(String name) throws IOException, URISyntaxException {
+    Path table = Path.of(CalibrationTest.class.getResource(name).toURI());
     return new Calibration(List.of(table.toString()));
   }
 
   @Test
   void theShippedCostsAreWhatTheFitGives() throws IOException, URISyntaxException {
     Path file = folder.resolve("costs.properties");
-    Calibration calibration = measured();
+    Calibration calibration = measured("pipelines.jsonl");
     Pattern fittedJobs = Pattern.compile("seed");
     Files.writeString(file, calibration.fit(fittedJobs));
     assertEquals(List.of(), calibration.verdicts(fittedJobs));
@@ -39,6 +39,13 @@ class CalibrationTest {
     }
     assertEquals(Costs.FITTED.cpuSpread(), fitted.cpuSpread(), 0.02);
     assertEquals(Costs.FITTED.gpuSpread(), fitted.gpuSpread(), 0.02);
+  }
+
+  @Test
+  void fourInFiveUnseenJobsAreEstimatedClosely() throws IOException, URISyntaxException {
+    List<Verdict> verdicts = measured("unseen.jsonl").verdicts(Pattern.compile("seed8"));
+    assertEquals(20, verdicts.size());
+    assertTrue(verdicts.stream().filter(Verdict::isClose).count() >= 16);
   }
 
   @Test
