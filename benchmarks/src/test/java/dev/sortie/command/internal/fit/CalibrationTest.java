@@ -1,6 +1,7 @@
 package dev.sortie.command.internal.fit;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sortie.assess.internal.cost.Costs;
 import dev.sortie.assess.internal.cost.StageCost;
