@@ -60,7 +60,7 @@ final class SparkServices implements TaskServices {
 
     @Override
     long spillStore(long bytes, boolean forItself) {
-      return forItself ? store.spillForItself(bytes) : store.spill(bytes);
+      return forItself ? store.spiller.spillForItself(bytes) : store.spiller.spill(bytes);
     }
 
     @Override

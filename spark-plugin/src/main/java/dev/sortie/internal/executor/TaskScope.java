@@ -36,7 +36,7 @@ public final class TaskScope implements AutoCloseable {
             memory, services.store, statistics, setup.backend(), setup.maxRunRows());
     onClose(() -> report(statistics, setup));
     onClose(services.store::close);
-    LongUnaryOperator spiller = services.store::spill;
+    LongUnaryOperator spiller = services.store.spiller::spill;
     shared.heap().addSpiller(spiller);
     onClose(() -> shared.heap().removeSpiller(spiller));
     task.addTaskCompletionListener((TaskCompletionListener) ended -> close());

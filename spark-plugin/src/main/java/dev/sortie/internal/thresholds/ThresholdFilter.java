@@ -6,6 +6,7 @@ import dev.sortie.internal.vectors.SelectedVector;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 
 /** Passes on, in input order, the rows that a threshold admits. */
 public final class ThresholdFilter implements InputCursor {
@@ -14,6 +15,7 @@ public final class ThresholdFilter implements InputCursor {
   private final int fields;
   private final boolean selectsVectors;
   private int[] selected = new int[0];
+  private @Nullable FilteringSink filtering;
   private long rowsRead;
 
   /** If it may not select from vectors, a batch that loses a row goes on as rows. */
@@ -27,24 +29,20 @@ public final class ThresholdFilter implements InputCursor {
 
   @Override
   public boolean feed(InputSink sink) {
-    return feedThrough(new FilteringSink(sink));
-  }
-
-  /** Reads the input until it ends, or has given so many rows, admitted or not. */
-  public void feedFirst(long rows, InputSink sink) {
-    FilteringSink filtering = new FilteringSink(sink);
-    boolean more = true;
-    while (more && rowsRead < rows) {
-      more = feedThrough(filtering);
-    }
-  }
-
-  private boolean feedThrough(FilteringSink filtering) {
+    filtering = filtering != null && filtering.sink == sink ? filtering : new FilteringSink(sink);
     boolean more = input.feed(filtering);
     if (!more) {
       threshold.clear();
     }
     return more;
+  }
+
+  /** Reads the input until it ends, or has given so many rows, admitted or not. */
+  public void feedFirst(long rows, InputSink sink) {
+    boolean more = true;
+    while (more && rowsRead < rows) {
+      more = feed(sink);
+    }
   }
 
   private final class FilteringSink implements InputSink {

@@ -9,7 +9,7 @@ import dev.sortie.arrow.internal.batch.RowSource;
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.codec.BlockCodec;
 import dev.sortie.arrow.internal.device.BackendCalls;
-import dev.sortie.arrow.internal.run.GpuRun;
+import dev.sortie.arrow.internal.gpurun.GpuRun;
 import dev.sortie.arrow.internal.run.OutputRows;
 import dev.sortie.arrow.internal.run.RowBlockWriter;
 import dev.sortie.arrow.internal.run.RunSorter;
@@ -103,12 +103,12 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
 
   /** Has it order the rows that tie on all the schema's keys. It must come before any row. */
   public void breakTiesWith(TieOrder breaker) {
-    sorter.breakTiesWith(breaker, isUnordered);
+    sorter.comparator.breakTiesWith(breaker, isUnordered);
   }
 
   /** As {@link RunSorter#cutLongBinaries}. It must come before any row. */
   public void cutLongBinaries(IntFunction<TieOrder> fromKey) {
-    sorter.cutLongBinaries(fromKey, isUnordered);
+    sorter.comparator.cutLongBinaries(fromKey, isUnordered);
   }
 
   /** Adds rows that have all their columns. */
@@ -161,7 +161,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
   }
 
   private boolean keepsColumns() {
-    return calls.hasGpu() && sorter.ties() == null && !isUnordered && runs.isUnused();
+    return calls.hasGpu() && sorter.comparator.ties() == null && !isUnordered && runs.isUnused();
   }
 
   private void decodeColumns() {

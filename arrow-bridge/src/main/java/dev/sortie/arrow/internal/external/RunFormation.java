@@ -68,7 +68,7 @@ final class RunFormation {
   }
 
   void add(StoredBlock rows) {
-    sorter.watch(rows);
+    sorter.comparator.watch(rows);
     waiting.add(rows);
     waitingTotals.add(rows);
     while (overflows()) {

@@ -49,7 +49,7 @@ final class RunMerger implements AutoCloseable {
     this.context = context;
     this.sorter = sorter;
     this.roundBytes = roundBytes;
-    keys = sorter.orderedKeys();
+    keys = sorter.comparator.orderedKeys();
     for (SortedRun run : runs) {
       cursors.add(new Cursor(run, cursors.size()));
     }
@@ -142,7 +142,7 @@ final class RunMerger implements AutoCloseable {
 
   /** Compares a row of one run with the last that another has in this round. */
   private int compare(Table table, int row, Supplier<RowBatch> whole, Cursor run, Cursor other) {
-    int order = sorter.compare(table, row, whole, other.lastKeys, other::lastRow);
+    int order = sorter.comparator.compare(table, row, whole, other.lastKeys, other::lastRow);
     return order != 0 ? order : Integer.compare(run.index, other.index);
   }
 

@@ -117,7 +117,7 @@ final class RunsToMerge {
         SmallKeyTable firstKeys = new SmallKeyTable(context.engine().allocator())) {
       Block last = sorter.pin(pins, left.blocks.getLast());
       Block first = sorter.pin(pins, right.blocks.getFirst());
-      return sorter.compare(
+      return sorter.comparator.compare(
           sorter.outerKeys(last, true, lastKeys),
           0,
           () -> sorter.outerRow(last, true),

@@ -13,6 +13,6 @@
  *       RangePartitionSorter} sorts coalesced range partitions a few at a time.
  * </ul>
  *
- * <p>It may use {@code run} and what that uses.
+ * <p>It may use {@code run}, {@code gpurun} and what those use.
  */
 package dev.sortie.arrow.internal.external;

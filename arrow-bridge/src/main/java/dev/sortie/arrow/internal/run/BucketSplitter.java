@@ -67,7 +67,7 @@ final class BucketSplitter {
   }
 
   boolean hasTieOrder() {
-    return sorter.ties() != null;
+    return sorter.comparator.ties() != null;
   }
 
   /** With a tie order, no bucket may be left. */
@@ -112,7 +112,12 @@ final class BucketSplitter {
           new SpanBuckets(
               spans,
               new BucketGrouper(
-                  context, keyReader, sorter.orderedKeys(), run, bounds, splits.isEmpty())));
+                  context,
+                  keyReader,
+                  sorter.comparator.orderedKeys(),
+                  run,
+                  bounds,
+                  splits.isEmpty())));
     }
     return null;
   }
@@ -131,7 +136,7 @@ final class BucketSplitter {
     TiedBucket(List<long[]> chunks, int rows) {
       spans = row -> chunks.get(row / CHUNK_ROWS)[row % CHUNK_ROWS];
       context.store().reserve(8L * rows);
-      order = requireNonNull(sorter.ties()).order(context.store(), run, spans, rows);
+      order = requireNonNull(sorter.comparator.ties()).order(context.store(), run, spans, rows);
     }
 
     @Nullable RunPart next() {
@@ -205,7 +210,7 @@ final class BucketSplitter {
     int[] places = IntStream.range(1, buckets).map(i -> i * count / buckets - 1).toArray();
     try (RunOrder ordered = sorter.orderPart(sample, null)) {
       long[] sorted = ordered.rows().copyOfRange(0, count);
-      if (sorter.ties() != null) {
+      if (sorter.comparator.ties() != null) {
         return boundsAroundTies(ordered, sorted, places);
       }
       long[] rows = Arrays.stream(places).mapToLong(place -> sorted[place]).toArray();
@@ -233,7 +238,9 @@ final class BucketSplitter {
   private boolean tie(RunOrder sample, int place, int other) {
     int left = Memory.getInt(sample.order() + 4L * place);
     int right = Memory.getInt(sample.order() + 4L * other);
-    return RowOrder.compare(sorter.orderedKeys(), sample.keys(), left, sample.keys(), right) == 0;
+    return RowOrder.compare(
+            sorter.comparator.orderedKeys(), sample.keys(), left, sample.keys(), right)
+        == 0;
   }
 
   /** One span from each of so many equal stretches. */

@@ -48,7 +48,7 @@ final class BucketedRows implements OutputRows {
       if (sorted.isEmpty()) {
         release();
       } else {
-        store.onLastResort(this::spill);
+        store.spiller.onLastResort(this::spill);
       }
     }
   }
@@ -90,14 +90,14 @@ final class BucketedRows implements OutputRows {
       if (!sorted.isEmpty()) {
         return;
       }
-      store.onLastResort(null);
+      store.spiller.onLastResort(null);
     }
     sortMore(false);
   }
 
   private void spill() {
     BucketedRun spilling = requireNonNull(run);
-    store.onLastResort(null);
+    store.spiller.onLastResort(null);
     try (TaskSlab unused = spilling.leaveTasksSlab()) {
       sorted.forEach(GatheredRows::spill);
       while (addNext(spilling)) {
@@ -112,7 +112,7 @@ final class BucketedRows implements OutputRows {
 
   private void release() {
     if (run != null) {
-      store.onLastResort(null);
+      store.spiller.onLastResort(null);
       run.close();
       run = null;
     }

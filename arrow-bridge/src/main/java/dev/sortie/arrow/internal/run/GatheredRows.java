@@ -35,10 +35,10 @@ public final class GatheredRows implements OutputRows {
         from,
         to,
         () -> {
-          store.onLastResort(null);
+          store.spiller.onLastResort(null);
           run.close();
         });
-    store.onLastResort(this::spill);
+    store.spiller.onLastResort(this::spill);
   }
 
   /** For a caller that decides when it spills, and what is released then or after the last row. */

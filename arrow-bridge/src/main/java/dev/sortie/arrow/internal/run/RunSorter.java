@@ -16,17 +16,14 @@ import dev.sortie.kernels.internal.block.Block;
 import dev.sortie.kernels.internal.block.BlockSchema;
 import dev.sortie.kernels.internal.order.GroupCut;
 import dev.sortie.kernels.internal.order.KeyColumn;
-import dev.sortie.kernels.internal.order.RowOrder;
 import dev.sortie.kernels.internal.table.Scratch;
 import dev.sortie.kernels.internal.table.Session;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,14 +42,13 @@ public final class RunSorter {
   private final OperatorContext context;
   final SortSchema schema;
   public final RunMemoryNeeds limits;
+  public final RunComparator comparator;
   private final BackendCalls calls;
   private final List<KeyColumn> keys;
   private final BlockSchema rowBlocks;
   private final KeyReader keyReader;
   private final SortedSpans spans;
   private int[] lengths = new int[0];
-  private @Nullable TieFinder ties;
-  private @Nullable Consumer<StoredBlock> inputWatcher;
 
   /** Leaves an order at the start of the scratch. */
   public interface OrderStep {
@@ -65,63 +61,16 @@ public final class RunSorter {
     this.schema = schema;
     keys = schema.onlyKeys().keys();
     keyReader = new KeyReader(schema);
+    comparator = new RunComparator(keys, keyReader);
     limits = new RunMemoryNeeds(context, calls, keyReader, keys.size());
     rowBlocks = RowBlockWriter.blockSchema(keyReader.storedKeys());
     spans = new SortedSpans(context.store());
   }
 
-  /** With origins, the last of the schema's keys is the rows' place in the input. */
-  public void breakTiesWith(TieOrder breaker, boolean hasOrigins) {
-    ties = new TieFinder(breaker, keys.subList(0, keys.size() - (hasOrigins ? 1 : 0)), hasOrigins);
-  }
-
-  /**
-   * Lets it order by the start of a binary that turns out long, and leave the rest to the order of
-   * ties that the function gives for that key and all after it.
-   */
-  public void cutLongBinaries(IntFunction<TieOrder> fromKey, boolean hasOrigins) {
-    LongKeyDetector binaries = new LongKeyDetector(keys);
-    inputWatcher =
-        block -> {
-          if (binaries.areLongAfter(block)) {
-            int key = binaries.firstKey();
-            keyReader.cutBinariesAt(LongKeyDetector.KEPT_BYTES);
-            ties = new TieFinder(fromKey.apply(key), keys.subList(0, key + 1), hasOrigins);
-            inputWatcher = null;
-          }
-        };
-  }
-
-  /** It must see each block of input before it orders it, and not during a merge. */
-  public void watch(StoredBlock input) {
-    if (inputWatcher != null) {
-      inputWatcher.accept(input);
-    }
-  }
-
-  public @Nullable TieFinder ties() {
-    return ties;
-  }
-
-  /** What a back end orders by. */
-  public List<KeyColumn> orderedKeys() {
-    return ties == null ? keys : ties.keys();
-  }
-
-  /**
-   * Compares a row of one table of keys with the first of another. It asks for the rows only if a
-   * tie order needs them.
-   */
-  public int compare(
-      Table left, int i, Supplier<RowBatch> leftRow, Table right, Supplier<RowBatch> rightRow) {
-    return ties == null
-        ? RowOrder.compare(keys, left, i, right, 0)
-        : ties.compare(left, i, leftRow, right, 0, rightRow);
-  }
-
   /** The heap that sorting so much by buckets takes, at most. */
   public long heapBytesToSplit(BlockTotals run) {
-    return run.rows() * ((ties == null ? 1L : 2L) * Long.BYTES + keyReader.lookupBytes());
+    return run.rows()
+        * ((comparator.ties() == null ? 1L : 2L) * Long.BYTES + keyReader.lookupBytes());
   }
 
   /**
@@ -137,7 +86,7 @@ public final class RunSorter {
       BlockTotals totals = BlockTotals.of(taken);
       int count = (int) Math.min(limit, totals.rows());
       // Any of the rows that tie with the last one wanted may take its place.
-      int ordered = ties == null ? count : (int) totals.rows();
+      int ordered = comparator.ties() == null ? count : (int) totals.rows();
       long start = System.nanoTime();
       RunOrder run =
           order(
@@ -146,7 +95,8 @@ public final class RunSorter {
               count,
               groups,
               blocks.size() > 1,
-              (session, table, scratch) -> session.order(table, orderedKeys(), ordered, scratch),
+              (session, table, scratch) ->
+                  session.order(table, comparator.orderedKeys(), ordered, scratch),
               context::countRun);
       context.statistics().sortNanos += System.nanoTime() - start;
       if (run != null) {
@@ -243,7 +193,7 @@ public final class RunSorter {
 
   /** Orders some of a run's rows. The result owns no blocks. */
   RunOrder orderPart(RunPart part, @Nullable GroupCut groups) {
-    List<KeyColumn> by = part.kind == PartKind.SORTED ? List.of() : orderedKeys();
+    List<KeyColumn> by = part.kind == PartKind.SORTED ? List.of() : comparator.orderedKeys();
     return requireNonNull(
         order(
             new PinnedBlocks(context.store()),
@@ -320,6 +270,7 @@ public final class RunSorter {
       pins.close();
       return null;
     }
+    TieFinder ties = comparator.ties();
     if (ties != null && (part.kind == PartKind.WHOLE || part.kind == PartKind.BUCKET)) {
       ties.resolve(context.store(), table, part.run, listed, scratch.address(), count);
     }

@@ -27,7 +27,7 @@ public final class StoredRowQueue implements OutputRows {
   private final Consumer<StoredBlock> releaser;
 
   /** An empty one, which may be read under the store's lock. */
-  StoredRowQueue(BlockStore store) {
+  public StoredRowQueue(BlockStore store) {
     this(store, ONLY_ROWS, new ArrayDeque<>(), store::forget);
   }
 
@@ -48,7 +48,7 @@ public final class StoredRowQueue implements OutputRows {
   }
 
   /** Adds rows with no keys, by one of the store's ways to put a block. */
-  void add(RowBatch rows, BiFunction<StoredBlock, BlockStore.BlockAccess, StoredBlock> put) {
+  public void add(RowBatch rows, BiFunction<StoredBlock, BlockStore.BlockAccess, StoredBlock> put) {
     int head = BlockEncoder.unpackedLengthsBytes(rows.rows());
     blocks.add(
         put.apply(

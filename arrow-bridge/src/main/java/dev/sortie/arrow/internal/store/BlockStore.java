@@ -13,18 +13,12 @@ import org.jspecify.annotations.Nullable;
  * Holds one operator's waiting blocks as far as the task's memory manager allows: off the heap if
  * it has such a pool, then on the heap, and otherwise on disk. Any thread may tell it to spill at
  * any time, so it never calls that manager while it holds its own lock.
- *
- * <p>The newest blocks spill first, since they are needed last. The input of the next run is read
- * in any order, so it stays on the heap. It spills only for another consumer: when memory is short
- * for more of it, it is sorted instead.
  */
 public final class BlockStore implements AutoCloseable {
   /** Such a block takes hardly more than its place in a file would, so it stays with its handle. */
   private static final int TINY_BYTES = 56;
 
-  /** A store whose run input fills its memory gathers this much for each write. */
-  private static final long MIN_SPILL_BYTES = 640 << 10;
-
+  public final HeapSpiller spiller;
   private final TaskServices task;
   private final OperatorStatistics statistics;
   private final HeapUsage charge;
@@ -33,7 +27,7 @@ public final class BlockStore implements AutoCloseable {
   private final @Nullable MemoryGrant offHeapAccount;
   private final DiskBlocks onDisk;
   private final ReusedBuffer staging = ReusedBuffer.forUsualBlocks();
-  private @Nullable Runnable lastResort;
+
   private boolean closed;
 
   /** Writes or reads a block that begins at {@code start}, and must not keep the array. */
@@ -49,6 +43,7 @@ public final class BlockStore implements AutoCloseable {
     onHeap = new HeapBlocks(pages);
     charge = new HeapUsage(this, task.heap(), onHeap);
     onDisk = new DiskBlocks(task, statistics);
+    spiller = new HeapSpiller(this, charge, onHeap, onDisk);
   }
 
   /** A writer that copies from the start of an array. */
@@ -105,7 +100,7 @@ public final class BlockStore implements AutoCloseable {
    */
   public StoredBlock putWithoutAsking(StoredBlock block, BlockAccess writer) {
     add(block, writer, false);
-    spillWhatIsMissing();
+    spiller.spillWhatIsMissing();
     return block;
   }
 
@@ -145,14 +140,7 @@ public final class BlockStore implements AutoCloseable {
     long missing = charge.missingBytes();
     if (missing > 0) {
       charge.askFor(missing + MemoryGrant.STEP_BYTES);
-      spillWhatIsMissing();
-    }
-  }
-
-  private void spillWhatIsMissing() {
-    long missing = charge.missingBytes();
-    if (missing > 0) {
-      spillForItself(missing + HeapUsage.FREE_BYTES);
+      spiller.spillWhatIsMissing();
     }
   }
 
@@ -271,33 +259,7 @@ public final class BlockStore implements AutoCloseable {
     block.onDisk = null;
   }
 
-  /**
-   * Names what releases pinned blocks when another consumer needs their memory. It runs under the
-   * store's lock.
-   */
-  public synchronized void onLastResort(@Nullable Runnable eviction) {
-    lastResort = eviction;
-  }
-
-  /**
-   * For another consumer, moves as many bytes of blocks to disk as it asks for.
-   *
-   * @return the bytes of heap that were given back
-   */
-  public long spill(long bytes) {
-    synchronized (this) {
-      long askedAhead = Math.max(0, -charge.missingBytes() - 2 * MemoryGrant.STEP_BYTES);
-      if (bytes > askedAhead) {
-        spillPages(bytes - askedAhead, true);
-      }
-      if (lastResort != null && -charge.missingBytes() < bytes && !closed) {
-        lastResort.run();
-      }
-    }
-    return charge.release();
-  }
-
-  /** The same for the off-heap pool. */
+  /** For another consumer of the off-heap pool. Returns the bytes that were given back. */
   public long spillOffHeap(long bytes) {
     synchronized (this) {
       List<StoredBlock> chosen = offHeap.newest(Math.max(bytes, MemoryGrant.STEP_BYTES));
@@ -308,32 +270,12 @@ public final class BlockStore implements AutoCloseable {
     return requireNonNull(offHeapAccount).releaseBeyond(offHeapBytes(), 0);
   }
 
-  /** Frees heap when this store's own request cannot be met. */
-  public long spillForItself(long bytes) {
-    spillPages(bytes, false);
-    return charge.release();
-  }
-
-  /**
-   * Spills at least enough for a large write, in the order of making, which is mostly that of
-   * reading.
-   */
-  private synchronized void spillPages(long bytes, boolean forAnother) {
-    long wanted = Math.max(bytes, MemoryGrant.STEP_BYTES) - onHeap.dropEmpty();
-    if (!forAnother && onHeap.lastingBytes() < MIN_SPILL_BYTES) {
-      return;
-    }
-    List<Page> chosen = onHeap.newest(wanted, forAnother);
-    onDisk.add(chosen.stream().flatMap(page -> page.liveBlocks().stream()).toList());
-    chosen.forEach(onHeap::drop);
-  }
-
   @Override
   public void close() {
     synchronized (this) {
       closed = true;
       charge.end();
-      lastResort = null;
+      spiller.end();
       onHeap.clear();
       offHeap.clear();
       onDisk.clear();

@@ -49,17 +49,18 @@ final class SpillFile {
   private int liveBlocks;
 
   /**
-   * Where one block's frame is, and how long its body.
+   * Where one block's frame is.
    *
    * @param label drawn for this frame, so that no other passes for it, as one that is appended
    *     after something has deleted the file would
    */
   record Extent(
-      SpillFile file, long position, long label, int storedBytes, int bodyBytes, int blockBytes) {
-    boolean compressed() {
-      return bodyBytes < blockBytes;
-    }
-  }
+      SpillFile file,
+      long position,
+      long label,
+      int storedBytes,
+      boolean compressed,
+      int blockBytes) {}
 
   /** Counts one block's bytes on their way to a file, which it leaves open. */
   private static final class BlockOutput extends DataOutputStream {
@@ -74,7 +75,10 @@ final class SpillFile {
     public void close() {}
   }
 
-  /** The next so many bytes of a file, which it leaves open. A cipher reads up to their end. */
+  /**
+   * The next so many bytes of a file, which it leaves open. A cipher reads up to their end. Neither
+   * the JDK nor Arrow, which is all that this module may use, has such a stream.
+   */
   private static final class BlockInput extends InputStream {
     private final RandomAccessFile file;
     private int left;
@@ -126,7 +130,8 @@ final class SpillFile {
         try (OutputStream encrypted = task.encrypt(stored)) {
           Framing.write(encrypted, ByteBuffer.allocate(Long.BYTES).putLong(label).array(), body);
         }
-        extents.add(new Extent(this, bytes, label, stored.size(), body.remaining(), length));
+        boolean compressed = body.remaining() < length;
+        extents.add(new Extent(this, bytes, label, stored.size(), compressed, length));
         bytes += stored.size();
       }
     } catch (IOException e) {

@@ -1,7 +1,7 @@
 /**
  * Holds the blocks that wait, in Spark's execution memory or on disk. {@code BlockStore} decides
- * where each {@code StoredBlock} lies, and when it spills. A reader keeps them in place as {@code
- * PinnedBlocks}.
+ * where each {@code StoredBlock} lies, and its {@code HeapSpiller} which leave the heap for disk. A
+ * reader keeps them in place as {@code PinnedBlocks}.
  *
  * <ul>
  *   <li><b>Places.</b> {@code HeapBlocks} lie in {@code Page}s, by which they are pinned and

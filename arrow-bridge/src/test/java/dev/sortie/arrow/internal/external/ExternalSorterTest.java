@@ -102,7 +102,7 @@ public class ExternalSorterTest {
         if (sources.get(side).hasNext()) {
           sources.get(side).next(batch);
           results.get(side).addAll(models.get(side).read(batch));
-          task.store.spill(random.nextInt(100_000));
+          task.store.spiller.spill(random.nextInt(100_000));
         }
       }
       assertTrue(task.statistics.spilledBytes > 0);
@@ -119,7 +119,7 @@ public class ExternalSorterTest {
       Runnable spill =
           () -> {
             while (!sorted.get()) {
-              task.store.spill(1);
+              task.store.spiller.spill(1);
             }
           };
       var other = CompletableFuture.runAsync(spill, work -> new Thread(work).start());
@@ -232,7 +232,7 @@ public class ExternalSorterTest {
       RowBatch batch = new RowBatch();
       sorter.next(batch);
       long held = task.heap.used;
-      assertTrue(task.store.spill(Long.MAX_VALUE) > held * 3 / 4);
+      assertTrue(task.store.spiller.spill(Long.MAX_VALUE) > held * 3 / 4);
       List<List<String>> read = model.read(batch);
       read.addAll(model.read(sorter));
       assertEquals(model.sorted(), read);
@@ -246,7 +246,7 @@ public class ExternalSorterTest {
         TestTask task = new TestTask(engine, 0);
         ExternalSorter sorter = new ExternalSorter(task.context(CPU, 100), model.schema(), null)) {
       model.feed(engine.allocator(), 100, sorter::add);
-      task.store.spill(Long.MAX_VALUE);
+      task.store.spiller.spill(Long.MAX_VALUE);
       sorter.finish();
       task.cancelled = true;
       assertThrows(CancellationException.class, () -> model.read(sorter));

@@ -67,7 +67,7 @@ class LargeRunTest {
       sorter.next(first);
       List<List<String>> read = model.read(first);
       if (random.nextBoolean()) {
-        task.store.spill(Long.MAX_VALUE);
+        task.store.spiller.spill(Long.MAX_VALUE);
       }
       read.addAll(model.read(sorter));
       assertTrue(model.sorted().equals(read), input.schema().toString());
@@ -172,7 +172,8 @@ class LargeRunTest {
       synchronized (task.memory) {
         long freed =
             CompletableFuture.supplyAsync(
-                    () -> task.store.spill(Long.MAX_VALUE), work -> new Thread(work).start())
+                    () -> task.store.spiller.spill(Long.MAX_VALUE),
+                    work -> new Thread(work).start())
                 .join();
         assertTrue(freed > held * 3 / 4, freed + " of " + held);
       }

@@ -63,7 +63,7 @@ class LentRowsTest {
         sorter.next(batches.get(row % 2));
       }
       if (ending.equals("spill")) {
-        task.store.spill(Long.MAX_VALUE);
+        task.store.spiller.spill(Long.MAX_VALUE);
       } else {
         sorter.dropOutput();
       }

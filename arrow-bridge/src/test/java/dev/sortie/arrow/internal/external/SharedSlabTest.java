@@ -51,7 +51,7 @@ class SharedSlabTest {
 
       TaskSlab.SlabEnd end = task.memory.setAside(ASIDE_BYTES).orElseThrow();
       Memory.fill(end.address(), end.bytes(), (byte) 0x5a);
-      task.store.spill(Long.MAX_VALUE);
+      task.store.spiller.spill(Long.MAX_VALUE);
       long waitingBytes = task.statistics.spilledBytes;
       assertTrue(waitingBytes < 2 * ASIDE_BYTES, waitingBytes + " bytes in the store");
       if (isClaimedAgain) {

@@ -38,7 +38,7 @@ class SpillFaultTest {
           100,
           view -> {
             sorter.add(view);
-            task.store.spill(Long.MAX_VALUE);
+            task.store.spiller.spill(Long.MAX_VALUE);
           });
       afterInput.run();
       return model.finish(sorter);

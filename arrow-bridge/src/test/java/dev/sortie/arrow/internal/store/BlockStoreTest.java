@@ -45,11 +45,11 @@ class BlockStoreTest {
     for (int i = 0; i < 20; i++) {
       blocks.add(i < 16 ? put(store, noise(i)) : putRunInput(store, noise(i)));
     }
-    store.spill(1);
+    store.spiller.spill(1);
     assertEquals("........dddddddd....", places(blocks));
-    store.spill(1);
+    store.spiller.spill(1);
     assertEquals("dddddddddddddddd....", places(blocks));
-    store.spill(1);
+    store.spiller.spill(1);
     assertEquals("dddddddddddddddddddd", places(blocks));
   }
 
@@ -81,7 +81,7 @@ class BlockStoreTest {
     List<byte[]> expected = new ArrayList<>();
     for (int step = 0; step < 20_000; step++) {
       if (random.nextInt(2000) == 0) {
-        store.spill(1);
+        store.spiller.spill(1);
       } else if (blocks.size() > random.nextInt(1000)) {
         int any = random.nextInt(blocks.size());
         assertArrayEquals(expected.remove(any), take(blocks.remove(any)));
@@ -118,7 +118,7 @@ class BlockStoreTest {
     try (PinnedBlocks pins = new PinnedBlocks(store)) {
       pins.add(
           blocks.get(50), (array, start) -> pinned.add(ByteBuffer.wrap(array, start, SMALL_BYTES)));
-      store.spill(Long.MAX_VALUE);
+      store.spiller.spill(Long.MAX_VALUE);
       assertEquals("d.d", places(List.of(blocks.get(0), blocks.get(50), blocks.get(99))));
       blocks.forEach(store::free);
       IntStream.range(100, 400).forEach(seed -> put(store, noise(seed, SMALL_BYTES)));
@@ -133,7 +133,7 @@ class BlockStoreTest {
           IntStream.range(0, 8).mapToObj(i -> putRunInput(poor.store, noise(i))).toList();
       assertEquals("........", places(blocks));
       assertTrue(poor.store.isShort());
-      poor.store.spill(Long.MAX_VALUE);
+      poor.store.spiller.spill(Long.MAX_VALUE);
       assertEquals("dddddddd", places(blocks));
     }
   }
@@ -180,7 +180,7 @@ class BlockStoreTest {
   @Test
   void spilledBlocksStillCountAgainstTheHeap() {
     IntStream.range(0, 50_000).forEach(i -> put(store, new byte[24]));
-    store.spill(Long.MAX_VALUE);
+    store.spiller.spill(Long.MAX_VALUE);
     assertTrue(task.heap.used > 50_000 * 100, "counted " + task.heap.used);
   }
 
@@ -189,7 +189,7 @@ class BlockStoreTest {
     try (BlockStore paged = new BlockStore(new PagePool(4 << 20, 0), task, task.statistics)) {
       StoredBlock lasting = put(paged, noise(0));
       paged.free(putRunInput(paged, noise(1)));
-      assertTrue(paged.spill(1) >= 4 << 20);
+      assertTrue(paged.spiller.spill(1) >= 4 << 20);
       assertEquals(".", places(List.of(lasting)));
     }
   }
@@ -211,7 +211,7 @@ class BlockStoreTest {
 
   private StoredBlock putOnDisk(int seed) {
     StoredBlock block = put(store, noise(seed));
-    store.spill(1);
+    store.spiller.spill(1);
     return block;
   }
 
@@ -245,7 +245,7 @@ class BlockStoreTest {
     Thread spiller =
         new Thread(
             () -> {
-              store.spill(Long.MAX_VALUE / 2);
+              store.spiller.spill(Long.MAX_VALUE / 2);
               // As the page's next owner would.
               Arrays.fill(page, (byte) 0);
             });

@@ -1,7 +1,9 @@
-package dev.sortie.arrow.internal.run;
+package dev.sortie.arrow.internal.gpurun;
 
 import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.arrow.internal.device.BackendCalls;
+import dev.sortie.arrow.internal.run.OutputRows;
+import dev.sortie.arrow.internal.run.StoredRowQueue;
 import dev.sortie.arrow.internal.store.BlockStore;
 import dev.sortie.arrow.internal.store.StoredBlock;
 import dev.sortie.arrow.internal.task.OperatorContext;

@@ -1,8 +1,10 @@
-package dev.sortie.arrow.internal.run;
+package dev.sortie.arrow.internal.gpurun;
 
 import dev.sortie.arrow.internal.batch.SortSchema;
 import dev.sortie.arrow.internal.device.BackendCalls;
 import dev.sortie.arrow.internal.memory.SlabPool.Slab;
+import dev.sortie.arrow.internal.run.BlockTotals;
+import dev.sortie.arrow.internal.run.OutputRows;
 import dev.sortie.arrow.internal.store.PinnedBlocks;
 import dev.sortie.arrow.internal.store.StoredBlock;
 import dev.sortie.arrow.internal.task.OperatorContext;
