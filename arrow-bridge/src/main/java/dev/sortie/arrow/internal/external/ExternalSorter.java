@@ -106,7 +106,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
     sorter.comparator.breakTiesWith(breaker, isUnordered);
   }
 
-  /** As {@link RunSorter#cutLongBinaries}. It must come before any row. */
+  /** As {@code RunComparator.cutLongBinaries}. It must come before any row. */
   public void cutLongBinaries(IntFunction<TieOrder> fromKey) {
     sorter.comparator.cutLongBinaries(fromKey, isUnordered);
   }
