@@ -137,6 +137,25 @@
               </additionalClasspathDependencies>
             </configuration>
           </execution>
+          <!-- Later patches of 3.5 have members that the first lacks. -->
+          <execution>
+            <id>oldest-spark</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>oldest-spark</groups>
+              <reportNameSuffix>oldest-spark</reportNameSuffix>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-sql_2.13</artifactId>
+                  <version>3.5.0</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </execution>
           <execution>
             <id>spark-4.3</id>
             <phase>integration-test</phase>

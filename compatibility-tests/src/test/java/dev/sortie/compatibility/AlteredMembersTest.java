@@ -34,6 +34,7 @@ class AlteredMembersTest {
 
   @Test
   @Tag("every-spark")
+  @Tag("oldest-spark")
   void aFeatureThatThisSparkNeverHadIsNoMisfit() {
     assertEquals(List.of(), new RefusedParts().call());
   }

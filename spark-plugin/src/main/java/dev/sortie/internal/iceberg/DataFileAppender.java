@@ -5,6 +5,7 @@ import dev.sortie.internal.parquet.FileTemplate;
 import dev.sortie.internal.parquet.RowFileWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.function.BooleanSupplier;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.util.TaskCompletionListener;
@@ -19,6 +20,7 @@ final class DataFileAppender {
   private final FileTemplate template;
   private final FloatCounts floats;
   private final String location;
+  private final BooleanSupplier taskHasFailed;
   private final ChunkWriter.Destination destination;
 
   /** With no rows there is no file. */
@@ -27,11 +29,16 @@ final class DataFileAppender {
   private boolean closed;
 
   DataFileAppender(
-      StockAppender stock, FileTemplate template, FloatCounts floats, String location) {
+      StockAppender stock,
+      FileTemplate template,
+      FloatCounts floats,
+      String location,
+      BooleanSupplier taskHasFailed) {
     this.stock = stock;
     this.template = template;
     this.floats = floats;
     this.location = location;
+    this.taskHasFailed = taskHasFailed;
     destination = stock.takeFile();
   }
 
@@ -79,16 +86,16 @@ final class DataFileAppender {
     try {
       rows.close();
     } catch (Exception e) {
-      TaskContext task = TaskContext.get();
-      if (!task.isFailed()) {
+      if (!taskHasFailed.getAsBoolean()) {
         throw e;
       }
       // Now it would end the abort before that deletes the task's files.
-      task.addTaskCompletionListener(
-          (TaskCompletionListener)
-              ended -> {
-                throw unchecked(e);
-              });
+      TaskContext.get()
+          .addTaskCompletionListener(
+              (TaskCompletionListener)
+                  ended -> {
+                    throw unchecked(e);
+                  });
     }
   }
 

@@ -25,6 +25,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
+import org.apache.spark.util.TaskFailureListener;
 
 /** A task whose data files are Sortie's to write, and what those files share. */
 final class MarkedTask {
@@ -34,6 +35,9 @@ final class MarkedTask {
 
   private final WriteScope scope;
   private final Map<FileKind, FileTemplate> templates = new HashMap<>();
+
+  /** Spark 3.5.0 has no {@code TaskContext.isFailed}. */
+  private volatile boolean failed;
 
   private record FileKind(
       StructType rows,
@@ -49,7 +53,9 @@ final class MarkedTask {
   static void mark(
       BackendChoice backend, scala.collection.immutable.Map<String, SQLMetric> metrics) {
     TaskContext task = TaskContext.get();
-    CURRENT.set(new MarkedTask(new WriteScope(task, backend, metrics)));
+    MarkedTask marked = new MarkedTask(new WriteScope(task, backend, metrics));
+    CURRENT.set(marked);
+    task.addTaskFailureListener((TaskFailureListener) (ended, cause) -> marked.failed = true);
     task.addTaskCompletionListener((TaskCompletionListener) ended -> CURRENT.remove());
   }
 
@@ -82,7 +88,8 @@ final class MarkedTask {
         stock,
         templates.computeIfAbsent(kind, this::template),
         new FloatCounts(measured),
-        location);
+        location,
+        () -> failed);
   }
 
   /** How much of a long bound decides what the manifest shows of it. */
