@@ -17,10 +17,11 @@ final class IcebergJob implements Job {
   private final QueryJob sort;
   private final IcebergTable table;
 
-  IcebergJob(Dataset<Row> input, List<OrderKey> keys, Folder warehouse) {
+  /** All jobs are made before the first runs, so each needs a table of its own. */
+  IcebergJob(Dataset<Row> input, List<OrderKey> keys, Folder warehouse, String tableName) {
     spark = input.sparkSession();
     sort = QueryJob.orderBy(input, keys);
-    table = new IcebergTable(input, warehouse, "sorted", 2);
+    table = new IcebergTable(input, warehouse, tableName, 2);
   }
 
   @Override

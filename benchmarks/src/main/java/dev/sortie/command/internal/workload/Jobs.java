@@ -133,10 +133,12 @@ public final class Jobs implements AutoCloseable {
       case RECORDS -> QueryJob.orderBy(data.records(), BY_K);
       case TERASORT -> terasort();
       case TERASORT_SKEWED -> terasort(data.teraRecords(true), null);
-      case ICEBERG -> new IcebergJob(data.lineitem(), lineitemKeys, data.output().child("iceberg"));
+      case ICEBERG ->
+          new IcebergJob(data.lineitem(), lineitemKeys, data.output().child("iceberg"), "sorted");
       case ICEBERG_APPEND ->
           new IcebergAppendJob(events(), BY_USER, data.output().child("iceberg"));
-      case ICEBERG_COMPACT -> new IcebergJob(events(), BY_USER, data.output().child("iceberg"));
+      case ICEBERG_COMPACT ->
+          new IcebergJob(events(), BY_USER, data.output().child("iceberg"), "compacted");
       case ICEBERG_ZORDER ->
           new ZOrderJob(
               events(),

@@ -49,8 +49,8 @@ class BenchCommandTest {
 
     List<SideResult> sortie =
         results.stream().filter(result -> result.side().equals("cpu")).toList();
-    assertEquals(23, sortie.size());
-    assertEquals(45, results.size(), "all but TPC-H have a floor");
+    assertEquals(25, sortie.size());
+    assertEquals(49, results.size(), "all but TPC-H have a floor");
     for (SideResult result : sortie) {
       assertTrue(OperatorMetrics.total(result.operators(), "cpuRuns") > 0, result.workload());
     }
