@@ -8,7 +8,7 @@ import dev.sortie.arrow.internal.batch.RowBatch;
 import dev.sortie.internal.rows.RowField;
 import dev.sortie.internal.rows.RowSourceIterator;
 import dev.sortie.internal.vectors.ColumnForm;
-import dev.sortie.internal.vectors.ShortCopies;
+import dev.sortie.internal.vectors.SmallCopies;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
@@ -150,7 +150,7 @@ public final class RowTransposer {
       end = Platform.getInt(null, offsets + 4L * (i + 1));
       if (end > start) {
         long from = BYTE_ARRAY_OFFSET + starts[i] + (field.slot(data, starts[i]) >>> 32);
-        ShortCopies.copyWithExcess(data, from, values + start, end - start);
+        SmallCopies.copyWithExcess(data, from, values + start, end - start);
       }
     }
   }

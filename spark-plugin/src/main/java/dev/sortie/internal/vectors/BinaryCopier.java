@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 final class BinaryCopier {
   private final Batch batch;
   private final int column;
-  private final VectorRows rows;
+  private final RowsToCopy rows;
   private final boolean isString;
   private final @Nullable NestedValues nested;
   private final VectorDictionary decoded = new VectorDictionary();
 
-  BinaryCopier(Batch batch, int column, VectorRows rows, DataType type) {
+  BinaryCopier(Batch batch, int column, RowsToCopy rows, DataType type) {
     this.rows = rows;
     this.batch = batch;
     this.column = column;
@@ -142,7 +142,7 @@ final class BinaryCopier {
     for (int row = 0, start = 0, end; row < count; row++, start = end) {
       end = Platform.getInt(null, offsets + 4L * (row + 1));
       if (end > start) {
-        ShortCopies.copy(
+        SmallCopies.copy(
             base, origin + vector.getArrayOffset(rows.at(row)), values + start, end - start);
       }
     }
@@ -162,7 +162,7 @@ final class BinaryCopier {
           room = batch.reserve(column, (long) end + length);
           values = batch.values(column);
         }
-        ShortCopies.copy(value.getBaseObject(), value.getBaseOffset(), values + end, length);
+        SmallCopies.copy(value.getBaseObject(), value.getBaseOffset(), values + end, length);
         end += length;
       }
       Platform.putInt(null, offsets + 4L * (row + 1), end);
@@ -185,7 +185,7 @@ final class BinaryCopier {
           room = batch.reserve(column, (long) end + length);
           values = batch.values(column);
         }
-        ShortCopies.copyWithExcess(decoded.bytes(), span >>> 32, values + end, length);
+        SmallCopies.copyWithExcess(decoded.bytes(), span >>> 32, values + end, length);
         end += length;
       }
       Platform.putInt(null, offsets + 4L * (row + 1), end);

@@ -22,7 +22,7 @@ public final class VectorCopier {
   private final int column;
   private final DataType type;
   private final ColumnForm storage;
-  private final VectorRows rows = new VectorRows();
+  private final RowsToCopy rows = new RowsToCopy();
   private final BinaryCopier binaries;
 
   public VectorCopier(Batch batch, int column, DataType type) {

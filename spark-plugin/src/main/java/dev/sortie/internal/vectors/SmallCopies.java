@@ -5,10 +5,10 @@ import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** Copies of short values, for which the JVM's own copy costs more to call than to run. */
-public final class ShortCopies {
+public final class SmallCopies {
   private static final int SHORT = 96;
 
-  private ShortCopies() {}
+  private SmallCopies() {}
 
   /** May read and write up to {@link Batch#EXCESS_BYTES} too many, which saves most branches. */
   public static void copyWithExcess(byte[] base, long from, long to, int length) {

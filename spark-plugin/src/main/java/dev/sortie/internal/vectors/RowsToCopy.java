@@ -4,7 +4,7 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** Which rows of a vector are being copied: all from some row on, or those of a selection. */
-final class VectorRows {
+final class RowsToCopy {
   private int @Nullable [] selected;
   private int from;
 
