@@ -45,13 +45,19 @@ record Outcome(
     return !error.isEmpty();
   }
 
-  /** Spark may read an orderBy's input twice for its sample, and then once more. */
-  boolean observesAllButSamplesOf(Outcome stock) {
-    return observed.size() == stock.observed.size()
+  /**
+   * Whether the exchanges and the observed rows differ no more than Sortie's savings explain. Spark
+   * may read an orderBy's input twice for its sample, and then once more. A parallel ranking has an
+   * exchange of its own, which reads its input again where Spark's is reused.
+   */
+  boolean isExplainedBySavingsOver(Outcome stock) {
+    long unshared = Math.max(0, exchanges() - stock.exchanges());
+    return unshared <= count("SortieRank")
+        && observed.size() == stock.observed.size()
         && IntStream.range(0, observed.size())
             .allMatch(
                 i ->
-                    observedRows(i) <= stock.observedRows(i)
+                    observedRows(i) <= (1 + unshared) * stock.observedRows(i)
                         && stock.observedRows(i) <= 3 * observedRows(i));
   }
 

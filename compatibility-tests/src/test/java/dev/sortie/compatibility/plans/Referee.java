@@ -53,18 +53,22 @@ final class Referee {
 
   Verdict judge(Recipe recipe) {
     Outcome stock = bench.run(recipe, false);
-    Outcome once = bench.run(recipe, true);
-    // An input that is evaluated once is observed once, and a ranking's exchange is not reused.
-    Outcome ours = differByLessWork(stock, once) ? bench.run(recipe, true, false) : once;
+    Outcome ours = comparable(recipe, stock, bench.run(recipe, true));
     Optional<Aspect> broken = Aspect.firstBroken(stock, ours);
     return new Verdict(
         stock, ours, broken, broken.flatMap(aspect -> excuse(recipe, aspect, stock, ours)));
   }
 
-  private static boolean differByLessWork(Outcome stock, Outcome ours) {
-    Optional<Aspect> broken = Aspect.firstBroken(stock, ours);
-    return broken.filter(Aspect::mayChangeWithLessWork).isPresent()
-        && (ours.exchanges() > stock.exchanges() || ours.observesAllButSamplesOf(stock));
+  /** Sortie's outcome, or that of a run without its savings if they explain a difference. */
+  private Outcome comparable(Recipe recipe, Outcome stock, Outcome ours) {
+    boolean isExplained =
+        Aspect.firstBroken(stock, ours).filter(Aspect::mayChangeWithLessWork).isPresent()
+            && ours.isExplainedBySavingsOver(stock);
+    return isExplained ? bench.run(recipe, true, false) : ours;
+  }
+
+  private boolean agree(Recipe recipe, Outcome stock, Outcome ours) {
+    return Aspect.firstBroken(stock, comparable(recipe, stock, ours)).isEmpty();
   }
 
   private Optional<String> excuse(Recipe recipe, Aspect aspect, Outcome stock, Outcome ours) {
@@ -88,12 +92,8 @@ final class Referee {
     boolean ofOperators = aspect == Aspect.SORTS || aspect == Aspect.EXCHANGES;
     boolean ofWhatRan = aspect == Aspect.ERROR || aspect == Aspect.OBSERVED_METRICS;
     for (int i = 0; i < REPEATS && (ofOperators || ofWhatRan); i++) {
-      Outcome again = bench.run(recipe, false);
-      if (Aspect.firstBroken(again, ours).isEmpty()
-          || (ofWhatRan
-              && differByLessWork(again, ours)
-              && Aspect.firstBroken(again, bench.run(recipe, true, false)).isEmpty())
-          || (ofOperators && Aspect.firstBroken(stock, bench.run(recipe, true, false)).isEmpty())) {
+      if (agree(recipe, bench.run(recipe, false), ours)
+          || (ofOperators && agree(recipe, stock, bench.run(recipe, true)))) {
         return true;
       }
     }
