@@ -14,12 +14,12 @@ final class ComputedVectors {
   private static final int FULL_BYTES = 1 << 20;
   private static final int FIRST_CAPACITY = 64;
 
-  private final ColumnForm[] storages;
+  private final ColumnForm[] forms;
   private final OnHeapColumnVector[] vectors;
   private long binaryBytes;
 
   ComputedVectors(List<DataType> types) {
-    storages = types.stream().map(ColumnForm::of).toArray(ColumnForm[]::new);
+    forms = types.stream().map(ColumnForm::of).toArray(ColumnForm[]::new);
     vectors =
         types.stream()
             .map(type -> new OnHeapColumnVector(FIRST_CAPACITY, type))
@@ -34,7 +34,7 @@ final class ComputedVectors {
         vector.putNull(at);
         continue;
       }
-      switch (storages[field]) {
+      switch (forms[field]) {
         case BOOLEAN -> vector.putBoolean(at, row.getBoolean(field));
         case BYTE -> vector.putByte(at, row.getByte(field));
         case SHORT -> vector.putShort(at, row.getShort(field));

@@ -28,7 +28,7 @@ public final class BatchLoader implements InputSink, AutoCloseable {
   /** The fields of a row that become columns. */
   private final int[] copiedFields;
 
-  private final ColumnForm[] storages;
+  private final ColumnForm[] forms;
   private final Batch batch;
   private final RowTransposer inputRows;
   private final @Nullable HiddenColumnLoader keys;
@@ -59,7 +59,7 @@ public final class BatchLoader implements InputSink, AutoCloseable {
     this.rowSink = rowSink;
     this.layout = layout;
     this.sink = sink;
-    storages = layout.payloadTypes().stream().map(ColumnForm::of).toArray(ColumnForm[]::new);
+    forms = layout.payloadTypes().stream().map(ColumnForm::of).toArray(ColumnForm[]::new);
     partitions = rowSink == null ? PartitionHasher.of(layout) : null;
     keys =
         layout.hasHiddenColumns() && partitions == null
@@ -68,18 +68,18 @@ public final class BatchLoader implements InputSink, AutoCloseable {
     unsafeRows = new UnsafeRowConverter(layout);
     SortSchema schema = layout.schema();
     copiedFields =
-        IntStream.range(0, storages.length)
+        IntStream.range(0, forms.length)
             .filter(field -> rowSink == null || isStoredKey(schema, field))
             .toArray();
     batch = new Batch(schema.columns(), allocator);
-    IntStream.range(0, storages.length)
-        .filter(field -> storages[field].columnType == ColumnType.BYTES && !schema.isKey(field))
+    IntStream.range(0, forms.length)
+        .filter(field -> forms[field].columnType == ColumnType.BYTES && !schema.isKey(field))
         .forEach(batch::useDictionary);
-    inputRows = new RowTransposer(storages.length);
+    inputRows = new RowTransposer(forms.length);
     prefersRows =
         rowSink != null
-            && 2 * Stream.of(storages).filter(each -> each != ColumnForm.OPAQUE).count()
-                < storages.length;
+            && 2 * Stream.of(forms).filter(each -> each != ColumnForm.OPAQUE).count()
+                < forms.length;
   }
 
   private static boolean isStoredKey(SortSchema schema, int field) {
@@ -152,7 +152,7 @@ public final class BatchLoader implements InputSink, AutoCloseable {
   public void flush() {
     if (bufferedRows > 0) {
       for (int column : copiedFields) {
-        inputRows.copyField(column, storages[column], batch, column);
+        inputRows.copyField(column, forms[column], batch, column);
       }
       BatchView view = complete(bufferedRows);
       bufferedRows = 0;
@@ -167,9 +167,9 @@ public final class BatchLoader implements InputSink, AutoCloseable {
 
   private BatchView complete(int rows) {
     if (keys != null) {
-      keys.moveTo(batch, storages.length);
+      keys.moveTo(batch, forms.length);
     } else if (partitions != null) {
-      partitions.write(batch, rows, storages.length);
+      partitions.write(batch, rows, forms.length);
     }
     return batch.view(rows);
   }

@@ -14,7 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 final class HiddenColumnLoader {
   private final Function<InternalRow, UnsafeRow> values;
   private final RowTransposer rows;
-  private final ColumnForm[] storages;
+  private final ColumnForm[] forms;
 
   HiddenColumnLoader(RowLayout layout, int partition) {
     Preconditions.checkArgument(
@@ -25,8 +25,8 @@ final class HiddenColumnLoader {
     } else {
       values = KeyEvaluator.projection(layout.hidden, partition)::apply;
     }
-    storages = layout.hiddenTypes().stream().map(ColumnForm::of).toArray(ColumnForm[]::new);
-    rows = new RowTransposer(storages.length);
+    forms = layout.hiddenTypes().stream().map(ColumnForm::of).toArray(ColumnForm[]::new);
+    rows = new RowTransposer(forms.length);
   }
 
   /** Returns whether the batch should end here. */
@@ -36,8 +36,8 @@ final class HiddenColumnLoader {
   }
 
   void moveTo(Batch batch, int firstColumn) {
-    for (int i = 0; i < storages.length; i++) {
-      rows.copyField(i, storages[i], batch, firstColumn + i);
+    for (int i = 0; i < forms.length; i++) {
+      rows.copyField(i, forms[i], batch, firstColumn + i);
     }
     rows.clear();
   }

@@ -81,18 +81,18 @@ public final class RowTransposer {
     rows = batch.rows();
   }
 
-  void copyField(int index, ColumnForm storage, Batch target, int column) {
+  void copyField(int index, ColumnForm form, Batch target, int column) {
     open();
     RowField field = fields[index];
     copyValidity(field, target.validity(column));
-    switch (storage.columnType) {
+    switch (form.columnType) {
       case BYTES -> {
         if (!copyIds(field, target, column)) {
           copyVariable(field, target, column);
         }
       }
       case INT128 -> copyWideDecimals(field, target.values(column));
-      default -> copyFixed(field, storage.columnType.width(), target.values(column));
+      default -> copyFixed(field, form.columnType.width(), target.values(column));
     }
   }
 

@@ -4,7 +4,6 @@ import dev.sortie.internal.compat.BatchRelease;
 import dev.sortie.internal.interop.Scala;
 import java.io.Serializable;
 import java.util.List;
-import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -89,11 +88,6 @@ public final class OperatorInput {
         this.<InputCursor>mapPartitions(
             InputCursor.class, (index, input) -> Scala.iterator(List.of(stage.open(index, input)))),
         Iterator::next);
-  }
-
-  /** Whether Spark expects a retry to give the same rows in the same order. */
-  public boolean isDeterminate() {
-    return cursors.outputDeterministicLevel().equals(DeterministicLevel.DETERMINATE());
   }
 
   public int partitions() {

@@ -73,13 +73,13 @@ final class SortTask implements RowSource {
   }
 
   /** The rows may be those of blocks that come out of order. */
-  private RowSource sortRows(InputCursor input, @Nullable BlockSequencer mixed) {
-    ExternalSorter sorter = newSorter(mixed != null);
+  private RowSource sortRows(InputCursor input, @Nullable BlockSequencer unordered) {
+    ExternalSorter sorter = newSorter(unordered != null);
     return load(
         sorter,
         loader -> {
-          if (mixed != null) {
-            mixed.onNewOrigin(
+          if (unordered != null) {
+            unordered.onNewOrigin(
                 origin -> {
                   loader.flush();
                   sorter.setOrigin(origin);

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Joins a partition's successive small blocks in one compressed frame, which has the first one's
- * tag. A task with many short runs would otherwise lose what repeats between them, which Spark's
+ * tag. A task with many small buffers would otherwise lose what repeats between them, which Spark's
  * stream finds.
  */
 final class BundledFrames implements Iterator<Frame> {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A map task's blocks, which wait in its store until all are made, and then leave as frames in the
- * order of their partitions. Each run's come in that order already, so this merges the runs.
+ * order of their partitions. Each buffer's come in that order already, so this only merges.
  */
 public final class OutgoingBlocks {
   /** Each queue that is being read keeps one stored block in memory. */

@@ -96,7 +96,7 @@ final class NestedValues {
   /** A type, and the vector of its values. It is one class, so that no call is virtual. */
   private final class TypeNode {
     final DataType type;
-    final ColumnForm storage;
+    final ColumnForm form;
     final TypeNode[] children;
     final boolean isKnown;
 
@@ -115,13 +115,13 @@ final class NestedValues {
 
     TypeNode(DataType declared) {
       type = ColumnForm.sqlType(declared);
-      storage = ColumnForm.of(type);
+      form = ColumnForm.of(type);
       children = childTypes().map(TypeNode::new).toArray(TypeNode[]::new);
       isKnown =
-          storage == ColumnForm.OPAQUE
+          form == ColumnForm.OPAQUE
               ? children.length > 0 && Stream.of(children).allMatch(child -> child.isKnown)
-              : storage != ColumnForm.VOID;
-      width = storage == ColumnForm.WIDE_DECIMAL ? 0 : storage.columnType.width();
+              : form != ColumnForm.VOID;
+      width = form == ColumnForm.WIDE_DECIMAL ? 0 : form.columnType.width();
     }
 
     Stream<DataType> childTypes() {
@@ -146,10 +146,8 @@ final class NestedValues {
 
     /** Writes a value of variable width, padded with zeros to whole words, and gives its length. */
     int write(int row, int at) {
-      if (storage != ColumnForm.OPAQUE) {
-        return storage == ColumnForm.WIDE_DECIMAL
-            ? writeWideDecimal(row, at)
-            : writeBinary(row, at);
+      if (form != ColumnForm.OPAQUE) {
+        return form == ColumnForm.WIDE_DECIMAL ? writeWideDecimal(row, at) : writeBinary(row, at);
       } else if (type instanceof StructType) {
         return writeStruct(row, at);
       }
@@ -175,7 +173,7 @@ final class NestedValues {
         if (isNull) {
           setNull(at, i);
         }
-        if (field.storage == ColumnForm.WIDE_DECIMAL) {
+        if (field.form == ColumnForm.WIDE_DECIMAL) {
           // It has room for any value, even when it is null.
           clearWideDecimal(end);
           slot = (long) (end - at) << 32 | (isNull ? 0 : field.writeWideDecimal(row, end));
@@ -184,9 +182,7 @@ final class NestedValues {
           slot = field.number(row);
         } else if (!isNull) {
           int length =
-              field.storage == ColumnForm.OPAQUE
-                  ? field.write(row, end)
-                  : field.writeBinary(row, end);
+              field.form == ColumnForm.OPAQUE ? field.write(row, end) : field.writeBinary(row, end);
           slot = (long) (end - at) << 32 | length;
           end += toWords(length);
         }
@@ -211,7 +207,7 @@ final class NestedValues {
           slot = number(first + i);
         } else {
           int length =
-              storage == ColumnForm.STRING ? writeBinary(first + i, end) : write(first + i, end);
+              form == ColumnForm.STRING ? writeBinary(first + i, end) : write(first + i, end);
           slot = (long) (end - at) << 32 | length;
           end += toWords(length);
         }
@@ -231,7 +227,7 @@ final class NestedValues {
 
     /** A number's bits, with zeros above them. */
     long number(int row) {
-      return switch (storage) {
+      return switch (form) {
         case BOOLEAN -> vector.getBoolean(row) ? 1 : 0;
         case BYTE -> Byte.toUnsignedLong(vector.getByte(row));
         case SHORT -> Short.toUnsignedLong(vector.getShort(row));

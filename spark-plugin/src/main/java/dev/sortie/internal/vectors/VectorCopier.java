@@ -21,7 +21,7 @@ public final class VectorCopier {
   private final Batch batch;
   private final int column;
   private final DataType type;
-  private final ColumnForm storage;
+  private final ColumnForm form;
   private final RowsToCopy rows = new RowsToCopy();
   private final BinaryCopier binaries;
 
@@ -29,7 +29,7 @@ public final class VectorCopier {
     this.batch = batch;
     this.column = column;
     this.type = ColumnForm.sqlType(type);
-    storage = ColumnForm.of(type);
+    form = ColumnForm.of(type);
     binaries = new BinaryCopier(batch, column, rows, type);
   }
 
@@ -42,7 +42,7 @@ public final class VectorCopier {
     ColumnVector vector = rows.open(input, from);
     copyValidity(vector, count, batch.validity(column));
     long to = batch.values(column);
-    switch (storage) {
+    switch (form) {
       case BOOLEAN -> booleans(vector, count, to);
       case BYTE -> bytes(vector, count, to);
       case SHORT -> shorts(vector, count, to);

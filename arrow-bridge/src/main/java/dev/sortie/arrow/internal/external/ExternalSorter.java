@@ -45,7 +45,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
   private final BlockCodec codec;
   private final RowBlockWriter writer;
   private final RunSorter sorter;
-  private final GpuRun forDevice;
+  private final GpuRun gpuRun;
   private final RunFormation runs;
   private @Nullable GroupCut groups;
   private @Nullable OutputRows output;
@@ -79,11 +79,13 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
     writer = new RowBlockWriter(schema, store, context.maxRunRows());
     SortSchema ofRuns = isUnordered ? schema.withLastKey(ColumnType.INT64) : schema;
     sorter = new RunSorter(context, calls, ofRuns);
-    forDevice = new GpuRun(context, calls, schema);
+    gpuRun = new GpuRun(context, calls, schema);
     runs = new RunFormation(context, calls, ofRuns, sorter, writer, topK);
   }
 
-  /** Of the rows that are added from now on. A sort of mixed input needs it before the first. */
+  /**
+   * Of the rows that are added from now on. A sort of unordered input needs it before the first.
+   */
   public void setOrigin(long origin) {
     Preconditions.checkState(isUnordered, "This sort takes its input in order");
     synchronized (context.memory()) {
@@ -130,7 +132,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
     long spilled = context.statistics().spilledBytes;
     StoredBlock stored = BlockSequencer.store(store, codec, block, length);
     // Input that outgrows memory is better spilled once, as sorted runs.
-    if (!forDevice.add(stored) || context.statistics().spilledBytes > spilled) {
+    if (!gpuRun.add(stored) || context.statistics().spilledBytes > spilled) {
       decodeColumns();
     }
   }
@@ -150,7 +152,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
     synchronized (context.memory()) {
       if (!keepsColumns()) {
         decode(columns);
-      } else if (!forDevice.add(columns)) {
+      } else if (!gpuRun.add(columns)) {
         decodeColumns();
       }
     }
@@ -165,7 +167,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
   }
 
   private void decodeColumns() {
-    forDevice.takeBlocks().forEach(this::decode);
+    gpuRun.takeBlocks().forEach(this::decode);
   }
 
   private void decode(StoredBlock columns) {
@@ -186,7 +188,7 @@ public final class ExternalSorter implements RowSource, AutoCloseable {
         throw new TaskEndedException();
       }
       dropOutput();
-      output = forDevice.isEmpty() ? null : forDevice.sort(groups);
+      output = gpuRun.isEmpty() ? null : gpuRun.sort(groups);
       if (output == null) {
         decodeColumns();
         output = runs.finish();

@@ -119,7 +119,7 @@ public final class GpuRun {
                             new Scratch(slab.address, transferBytes),
                             rows)));
     context.statistics().sortNanos += System.nanoTime() - start;
-    context.countRun(outcome);
+    context.countCall(outcome);
     if (outcome == BackendCalls.CallOutcome.NOT_DONE) {
       rows.close();
       return null;

@@ -14,8 +14,8 @@ public final class FileEncoder implements AutoCloseable {
   private final WriteTask task;
   private final RowGroupSink sink;
   private final NativeBuffer compressed = new NativeBuffer();
-  private final CpuLane cpu;
-  private RowLane lane;
+  private final CpuFeed cpu;
+  private EncoderFeed feed;
   private boolean hasRows;
   private boolean isClosed;
   private RowGroup group;
@@ -31,8 +31,8 @@ public final class FileEncoder implements AutoCloseable {
     this.layout = layout;
     this.task = task;
     this.sink = sink;
-    cpu = new CpuLane(layout.pages(), task.rowGroups(), task.statistics());
-    lane = cpu;
+    cpu = new CpuFeed(layout.pages(), task.rowGroups(), task.statistics());
+    feed = cpu;
     group = new RowGroup(layout, compressed);
     targetBytes = layout.rowGroupBytes();
     checkAt(layout.minCheckRows());
@@ -43,13 +43,13 @@ public final class FileEncoder implements AutoCloseable {
   public long append(int rowBytes) {
     if (!hasRows) {
       hasRows = true;
-      lane = task.gpu().lend(layout.pages(), cpu, rowBytes).orElse(cpu);
-      lane.start(group);
-    } else if (rows >= nextCheckRows || !lane.hasRoom(rowBytes)) {
+      feed = task.gpu().lend(layout.pages(), cpu, rowBytes).orElse(cpu);
+      feed.start(group);
+    } else if (rows >= nextCheckRows || !feed.hasRoom(rowBytes)) {
       advance(rowBytes);
     }
     rows++;
-    return lane.append(rowBytes);
+    return feed.append(rowBytes);
   }
 
   /**
@@ -60,9 +60,9 @@ public final class FileEncoder implements AutoCloseable {
     if (rows == 0) {
       return 0;
     }
-    lane.calibrate();
+    feed.calibrate();
     advance(0);
-    return rows == 0 ? 0 : group.storedBytes() + lane.pendingBytes();
+    return rows == 0 ? 0 : group.storedBytes() + feed.pendingBytes();
   }
 
   /** Returns only when the sink has had every row. */
@@ -73,8 +73,8 @@ public final class FileEncoder implements AutoCloseable {
   }
 
   private void advance(int rowBytes) {
-    lane.advance(rowBytes);
-    long bytes = group.storedBytes() + lane.pendingBytes();
+    feed.advance(rowBytes);
+    long bytes = group.storedBytes() + feed.pendingBytes();
     if (isFull(bytes)) {
       endRowGroup();
     } else if (!countMemory() && bytes >= MIN_SHORT_GROUP_BYTES) {
@@ -105,21 +105,21 @@ public final class FileEncoder implements AutoCloseable {
   }
 
   private boolean countMemory() {
-    long held = lane.heldBytes() + compressed.capacity();
+    long held = feed.heldBytes() + compressed.capacity();
     long growth = held - countedBytes;
     countedBytes = held;
     return task.rowGroups().grow(growth);
   }
 
   private void endRowGroup() {
-    lane.endPages();
+    feed.endPages();
     long encoded = System.nanoTime();
     group.requireRows(rows);
     targetBytes = Math.min(layout.rowGroupBytes(), sink.write(group, rows));
     task.statistics().outputNanos += System.nanoTime() - encoded;
     task.statistics().rowGroups++;
     group = new RowGroup(layout, compressed);
-    lane.start(group);
+    feed.start(group);
     releaseMemory();
     rows = 0;
     checkAt(layout.minCheckRows());
@@ -138,7 +138,7 @@ public final class FileEncoder implements AutoCloseable {
     }
     isClosed = true;
     try {
-      lane.close();
+      feed.close();
     } finally {
       compressed.close();
       releaseMemory();

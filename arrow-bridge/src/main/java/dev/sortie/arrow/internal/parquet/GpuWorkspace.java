@@ -36,8 +36,8 @@ public final class GpuWorkspace {
     this.statistics = statistics;
   }
 
-  /** Empty without a GPU, if calls would be too small for one, or if another file has the lane. */
-  Optional<RowLane> lend(PageLayout layout, CpuLane cpu, int firstRowBytes) {
+  /** Empty without a GPU, if calls would be too small for one, or if another file has the feed. */
+  Optional<EncoderFeed> lend(PageLayout layout, CpuFeed cpu, int firstRowBytes) {
     if (calls == null) {
       calls = new BackendCalls(memory.devices(), choice, statistics.operator);
     }
@@ -61,7 +61,7 @@ public final class GpuWorkspace {
     isLent = true;
     PageCalls pageCalls = new PageCalls(calls, layout, buffers, mostCallBytes, statistics);
     return Optional.of(
-        new GpuLane(
+        new GpuFeed(
             layout, cpu, pageCalls, forecast, choice == BackendChoice.GPU, () -> isLent = false));
   }
 

@@ -197,7 +197,7 @@ public final class BlockPartitioner implements TaskSlab.Evictable, AutoCloseable
                 deviceBytes(table.rows(), table.columns().size(), table.bytes()),
                 session -> session.partition(job, scratch, sink)),
             half > 0);
-    context.countRun(outcome);
+    context.countCall(outcome);
     if (outcome == BackendCalls.CallOutcome.NOT_DONE) {
       partition(rows.slice(0, half), in);
       partition(rows.slice(half, table.rows()), in);

@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 /** Sizes a map task's next buffer by the rows that it has seen. */
 final class PartitionBufferSizer {
   /**
-   * Runs grow with the partitions until each fills most of a block, which repeats their
+   * A buffer grows until each partition fills most of a block, since every block repeats its
    * dictionaries.
    */
   private static final long BYTES_PER_PARTITION = Block.MAX_ROW_BYTES * 7L / 8;

@@ -97,7 +97,7 @@ public final class RunSorter {
               blocks.size() > 1,
               (session, table, scratch) ->
                   session.order(table, comparator.orderedKeys(), ordered, scratch),
-              context::countRun);
+              context::countCall);
       context.statistics().sortNanos += System.nanoTime() - start;
       if (run != null) {
         taken.forEach(block -> waiting.remove());
@@ -114,7 +114,7 @@ public final class RunSorter {
     List<Block> blocks = pinOldest(waiting, mostBytes, RunMemoryNeeds::isAddressable, pins);
     List<StoredBlock> taken = Stream.generate(waiting::remove).limit(blocks.size()).toList();
     pins.own(taken);
-    context.countRun(BackendCalls.CallOutcome.ON_CPU);
+    context.countCall(BackendCalls.CallOutcome.ON_CPU);
     RunBlocks run = runOf(blocks);
     return new BucketedRun(
         context,

@@ -88,11 +88,11 @@ final class HeapBlocks {
     return page;
   }
 
-  private Page add(StoredBlock block, PageSet lane) {
-    Page page = lane.open;
+  private Page add(StoredBlock block, PageSet set) {
+    Page page = set.open;
     if (block.length > quarterPage || (page == null && looseBytesSoFar < pool.looseBytes)) {
       looseBytesSoFar += block.length;
-      page = Page.loose(block, ++lane.lastRank);
+      page = Page.loose(block, ++set.lastRank);
       hold(page);
       return page;
     }
@@ -101,7 +101,7 @@ final class HeapBlocks {
       page.compact();
     }
     if (page == null || !page.hasRoomFor(block)) {
-      page = openAnother(lane);
+      page = openAnother(set);
     }
     page.place(block);
     return page;
@@ -109,39 +109,39 @@ final class HeapBlocks {
 
   void pin(Page page) {
     page.pins++;
-    laneOf(page).sparse.remove(page);
+    setOf(page).sparse.remove(page);
   }
 
   void unpin(Page page) {
-    if (--page.pins == 0 && page != laneOf(page).open) {
+    if (--page.pins == 0 && page != setOf(page).open) {
       settle(page);
     }
   }
 
-  private Page openAnother(PageSet lane) {
-    Page full = lane.open;
-    lane.open = null;
+  private Page openAnother(PageSet set) {
+    Page full = set.open;
+    set.open = null;
     if (full != null) {
       settle(full);
     }
     Page page;
-    if (lane.sparse.isEmpty()) {
-      page = Page.shared(pool.take(), ++lane.lastRank);
+    if (set.sparse.isEmpty()) {
+      page = Page.shared(pool.take(), ++set.lastRank);
       hold(page);
     } else {
-      page = lane.sparse.iterator().next();
-      lane.sparse.remove(page);
+      page = set.sparse.iterator().next();
+      set.sparse.remove(page);
       page.compact();
     }
-    lane.open = page;
+    set.open = page;
     return page;
   }
 
   void remove(StoredBlock block) {
     Page page = requireNonNull(block.page);
-    lastingBytes -= laneOf(page) == lasting ? block.length : 0;
+    lastingBytes -= setOf(page) == lasting ? block.length : 0;
     page.remove(block);
-    if (page != laneOf(page).open) {
+    if (page != setOf(page).open) {
       settle(page);
     }
   }
@@ -154,16 +154,16 @@ final class HeapBlocks {
       drop(closed);
     } else if (closed.shared
         && pool.pageBytes - closed.liveBytes() >= quarterPage + Block.SLACK_BYTES) {
-      laneOf(closed).sparse.add(closed);
+      setOf(closed).sparse.add(closed);
     }
   }
 
   /** Gives up the pages that hold nothing, and returns the bytes that they took. */
   long dropEmpty() {
     long before = bytes;
-    for (PageSet lane : List.of(lasting, runInput, loaded)) {
-      if (lane.open != null && lane.open.liveBytes() == 0 && lane.open.pins == 0) {
-        drop(lane.open);
+    for (PageSet set : List.of(lasting, runInput, loaded)) {
+      if (set.open != null && set.open.liveBytes() == 0 && set.open.pins == 0) {
+        drop(set.open);
       }
     }
     return before - bytes;
@@ -174,7 +174,7 @@ final class HeapBlocks {
     List<Page> chosen = new ArrayList<>();
     for (var each = pages.iterator(); wantedBytes > 0 && each.hasNext(); ) {
       Page page = each.next();
-      if (!runInputToo && laneOf(page) != lasting) {
+      if (!runInputToo && setOf(page) != lasting) {
         break;
       }
       if (page.pins == 0) {
@@ -188,14 +188,14 @@ final class HeapBlocks {
 
   /** Removes a page with all its blocks. */
   void drop(Page page) {
-    lastingBytes -= laneOf(page) == lasting ? page.liveBytes() : 0;
+    lastingBytes -= setOf(page) == lasting ? page.liveBytes() : 0;
     page.liveBlocks().forEach(page::remove);
     pages.remove(page);
     bytes -= cost(page);
     if (page.shared) {
-      PageSet lane = laneOf(page);
-      lane.sparse.remove(page);
-      lane.open = lane.open == page ? null : lane.open;
+      PageSet set = setOf(page);
+      set.sparse.remove(page);
+      set.open = set.open == page ? null : set.open;
       // A thread that outlives its task may still be reading a pinned one.
       if (page.pins == 0) {
         pool.give(page.bytes);
@@ -212,7 +212,7 @@ final class HeapBlocks {
     bytes += cost(page);
   }
 
-  private PageSet laneOf(Page page) {
+  private PageSet setOf(Page page) {
     return page.spillRank > 0 ? lasting : page.spillRank > RUN_INPUT_RANK ? runInput : loaded;
   }
 

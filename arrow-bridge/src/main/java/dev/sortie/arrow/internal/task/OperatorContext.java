@@ -31,7 +31,7 @@ public record OperatorContext(
     return memory.claim(bytes);
   }
 
-  public void countRun(BackendCalls.CallOutcome outcome) {
+  public void countCall(BackendCalls.CallOutcome outcome) {
     statistics.gpuRuns += outcome == BackendCalls.CallOutcome.ON_GPU ? 1 : 0;
     statistics.cpuRuns += outcome == BackendCalls.CallOutcome.ON_CPU ? 1 : 0;
   }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Gathers whole pages' rows for a GPU, while it works on the ones before. The CPU takes the rows up
  * to the next page's end where a call would not pay or would harm the file, and all after a fault.
  */
-final class GpuLane implements RowLane {
+final class GpuFeed implements EncoderFeed {
   /** Asking for room costs little once in so many rows. */
   private static final int FEWEST_STEP_ROWS = 1024;
 
@@ -26,7 +26,7 @@ final class GpuLane implements RowLane {
   private static final int MOST_NESTED_ROW_BYTES = 64 << 10;
 
   private final PageLayout layout;
-  private final CpuLane cpu;
+  private final CpuFeed cpu;
   private final PageCalls calls;
   private final PageSizeForecast forecast;
   private final boolean isGpuRequired;
@@ -56,9 +56,9 @@ final class GpuLane implements RowLane {
   private boolean isOnCpu;
   private long cpuRowsLeft;
 
-  GpuLane(
+  GpuFeed(
       PageLayout layout,
-      CpuLane cpu,
+      CpuFeed cpu,
       PageCalls calls,
       PageSizeForecast forecast,
       boolean isGpuRequired,

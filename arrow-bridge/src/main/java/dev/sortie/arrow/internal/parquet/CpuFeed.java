@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes rows on the task's thread, a few at a time, so that they are still in the cache. */
-final class CpuLane implements RowLane {
+final class CpuFeed implements EncoderFeed {
   private static final int SHARED_PIECE_BYTES = 64 << 10;
 
   private final StagedRows staged = new StagedRows();
@@ -17,7 +17,7 @@ final class CpuLane implements RowLane {
   private final WriteStatistics statistics;
   private @Nullable RowGroup group;
 
-  CpuLane(PageLayout layout, RowGroupMemory memory, WriteStatistics statistics) {
+  CpuFeed(PageLayout layout, RowGroupMemory memory, WriteStatistics statistics) {
     this.memory = memory;
     encoder = new CpuPageEncoder(layout);
     this.statistics = statistics;

@@ -1,7 +1,7 @@
 package dev.sortie.arrow.internal.parquet;
 
 /** The way of a file's rows into pages: where they wait, and which back end encodes them. */
-interface RowLane extends AutoCloseable {
+interface EncoderFeed extends AutoCloseable {
   /** The pages of later rows go there. No row is pending. */
   void start(RowGroup group);
 

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files whose calls go to the fake driver. The slab is the smallest, so a call has 170 KiB. */
 @OnFakeDriver
-class GpuLaneTest {
+class GpuFeedTest {
   private static final long ONE_GROUP = 1 << 30;
   private static final int PAGE_ROWS = 1500;
 
