@@ -27,7 +27,6 @@ public final class BlockStore implements AutoCloseable {
   private final @Nullable MemoryGrant offHeapAccount;
   private final DiskBlocks onDisk;
   private final ReusedBuffer staging = ReusedBuffer.forUsualBlocks();
-
   private boolean closed;
 
   /** Writes or reads a block that begins at {@code start}, and must not keep the array. */
