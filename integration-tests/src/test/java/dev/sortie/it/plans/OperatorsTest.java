@@ -115,6 +115,19 @@ class OperatorsTest extends OnEachBackend {
   }
 
   @Test
+  void aTasksFirstRowsAndItsLaterOnesGoWhereSparksDo() {
+    set("spark.sql.adaptive.enabled", false);
+    set("spark.sql.shuffle.partitions", 5);
+    oracle.assertSame(
+        """
+        SELECT tinyint(h % 99) a, smallint(h % 999) b, int(h % 9999) c, nullif(h % 4, 0) d,
+          date_from_unix_date(int(h % 9000)) e, timestamp_micros(h % 99999) f, concat('é', h) g
+        FROM (SELECT xxhash64(id) h FROM range(0, 3000, 1, 2)) CLUSTER BY a, b, c, d, e, f, g
+        """,
+        SORT, EXCHANGE);
+  }
+
+  @Test
   void aTopKFailsAsSparksDoesThoughAJoinNeverReadsIt() {
     set("spark.sql.adaptive.enabled", false);
     String sql =

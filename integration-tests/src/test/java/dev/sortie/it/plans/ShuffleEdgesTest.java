@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The exchange under an encrypting writer that spills, and with unusual input and readers. */
 class ShuffleEdgesTest extends OnEachBackend {
+  /** Keep inputs tiny: stock Spark's sort then spills too, and takes 3 MB to read each spill. */
   @Override
   protected Map<String, String> startUpSettings() {
     return Map.of(
@@ -64,19 +65,6 @@ class ShuffleEdgesTest extends OnEachBackend {
     assertEquals(List.of(), LocalFiles.shuffleData(answer));
   }
 
-  @Test
-  void aTasksFirstRowsAndItsLaterOnesGoWhereSparksDo() {
-    set("spark.sql.adaptive.enabled", false);
-    set("spark.sql.shuffle.partitions", 5);
-    oracle.assertSame(
-        """
-        SELECT tinyint(h % 99) a, smallint(h % 999) b, int(h % 9999) c, nullif(h % 4, 0) d,
-          date_from_unix_date(int(h % 9000)) e, timestamp_micros(h % 99999) f, concat('é', h) g
-        FROM (SELECT xxhash64(id) h FROM range(0, 3000, 1, 2)) CLUSTER BY a, b, c, d, e, f, g
-        """,
-        SORT, EXCHANGE);
-  }
-
   private void usePath(boolean portable) {
     Map<String, String> settings = new HashMap<>(startUpSettings());
     if (portable) {
@@ -93,7 +81,6 @@ class ShuffleEdgesTest extends OnEachBackend {
 
   @Test
   void rowsAreFirstReadOnAnotherThread() {
-
     Dataset<Row> sorted = spark.sql("SELECT id FROM range(0, 40, 1, 2) ORDER BY -id");
     List<Long> ids =
         sorted
